@@ -1,0 +1,1 @@
+"""What attacks a claim."""

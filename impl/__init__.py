@@ -1,0 +1,1 @@
+"""Models and reference algorithms. Nothing here knows a claim."""

@@ -1,0 +1,1 @@
+"""The POMD algorithms of Shani, Efroni, Rosenberg and Mannor."""

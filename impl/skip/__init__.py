@@ -1,0 +1,1 @@
+"""The skip-update algorithm of Musavi and Ornik."""

@@ -1,0 +1,1 @@
+"""Shani, Efroni, Rosenberg and Mannor, Optimistic Policy Optimization with Bandit Feedback."""

@@ -1,0 +1,1 @@
+"""Musavi and Ornik, Dynamic Regret in Time-varying MDPs with Intermittent Information."""
