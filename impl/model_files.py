@@ -1,0 +1,138 @@
+"""Model files, JSON and .npz. They are plain data: nothing in them is executed or unpickled."""
+
+import difflib
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .entries import MAX_ENTRIES, check_size, whole_number
+from .errors import InputError
+from .model import TVMDP, least_drift, stages, tvmdp
+
+FORMAT = 1
+MAX_JSON_BYTES = 200_000_000
+MAX_JSON_VALUES = 10_000_000
+MAX_NPZ_BYTES = 16 * MAX_ENTRIES
+
+_ARGUMENTS = ("transitions", "rewards", "costs", "horizon", "start", "drift", "reward_axes")
+_KEYS = (*_ARGUMENTS, "format", "name", "description")
+
+
+def from_dict(document: Any, horizon: int | None = None) -> TVMDP:
+    """The model in a file's keys and values. `horizon` replaces the file's own."""
+    if not isinstance(document, Mapping):
+        raise InputError('The top level is not an object. Write {"transitions": ..., "rewards": ...}.')
+    version = whole_number("format", document.get("format", FORMAT), 1, 10**9)
+    if version > FORMAT:
+        raise InputError(f"format is {version}, and this version reads format {FORMAT}. Upgrade lemmacheck.")
+    for key in document:
+        if key not in _KEYS:
+            near = difflib.get_close_matches(str(key).lower(), _KEYS, n=1)
+            remedy = f"Did you mean {near[0]!r}?" if near else f"The keys are {', '.join(_KEYS)}."
+            raise InputError(f"The key {key!r:.60} is unknown. {remedy}")
+    arguments = {key: document[key] for key in _ARGUMENTS if document.get(key) is not None}
+    if "transitions" not in arguments:
+        raise InputError("The key 'transitions' is missing. Give it as [s][a][s'] or [t][s][a][s'].")
+    return tvmdp(**arguments | ({} if horizon is None else {"horizon": horizon}))
+
+
+def to_dict(model: TVMDP) -> dict[str, Any]:
+    """A model file's content, ready for `json.dumps`. Exact numbers are strings such as "1/3"."""
+    P, r = (array[0] if (stages(array) == array[0]).all() else array for array in (model.P, model.r))
+    document = {
+        "format": FORMAT,
+        "transitions": _lists(P),
+        "costs" if model.given_as_costs else "rewards": _lists(0 - r if model.given_as_costs else r),
+        "horizon": model.T,
+        "start": int(model.start),
+    }
+    if r.shape == (model.S, model.A, model.S):
+        document["reward_axes"] = "[t][s][a]"
+    if (model.drift != (least_drift(P) if P.ndim == 4 else 0)).any():
+        document["drift"] = _lists(model.drift)
+    return document
+
+
+def read_model_file(path: Path, horizon: int | None = None) -> TVMDP:
+    try:
+        return from_dict(_read_npz(path) if path.suffix.lower() == ".npz" else _read_json(path), horizon)
+    except OSError as error:
+        raise InputError(
+            f"{path}: {error.strerror or error}. Give a .json or .npz file, family:NAME or gym:ID."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _lists(array: np.ndarray) -> list[Any]:
+    return (np.frompyfunc(str, 1, 1)(array) if array.dtype == object else array).tolist()
+
+
+def _read_json(path: Path) -> Any:
+    with path.open("rb") as file:
+        content = file.read(MAX_JSON_BYTES + 1)
+    if len(content) > MAX_JSON_BYTES or sum(map(content.count, b",[{")) > MAX_JSON_VALUES:
+        raise InputError(
+            f"The file is past the limit for JSON, of {MAX_JSON_BYTES // 10**6} MB and {MAX_JSON_VALUES:,} "
+            "numbers and lists. Save it with numpy.savez, and leave out any time axis that only repeats."
+        )
+    try:
+        return json.loads(content, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        cut_off = error.doc.count("{") > error.doc.count("}") or not error.doc.strip()
+        remedy = "The file is cut off: save or copy it again." if cut_off else "Correct the JSON there."
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(f"{problem} at line {error.lineno}, column {error.colno}. {remedy}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"Byte {error.start} is not text. Save as JSON in UTF-8, or as .npz.") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("A list is nested too deeply, or a number is too long. Correct the JSON.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = {}
+    for key, value in pairs:
+        if key in document:
+            raise InputError(f"The key {key!r:.60} appears twice. Keep one.")
+        document[key] = value
+    return document
+
+
+def _read_npz(path: Path) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_NPZ_BYTES:
+                raise InputError(
+                    f"The arrays unpack to more than the limit of {MAX_NPZ_BYTES // 10**6} MB. "
+                    "Use fewer states, actions or steps."
+                )
+            return {name.removesuffix(".npy"): _read_member(archive, name) for name in archive.namelist()}
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
+        raise InputError(f"The file is cut off or damaged ({error}). Save it with numpy.savez.") from None
+
+
+def _read_member(archive: zipfile.ZipFile, name: str) -> Any:
+    """One array, whose header is checked before any memory is set aside for it."""
+    npy, key = np.lib.format, f"The array {name.removesuffix('.npy')!r:.60}"
+    with archive.open(name) as file:
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        )
+        shape, _, dtype = read_header(file)
+        check_size(key, shape)
+        if dtype.hasobject:
+            raise InputError(f"{key} holds Python objects, which are never unpickled. Save it as floats.")
+        if dtype.itemsize * int(np.prod(shape)) > archive.getinfo(name).file_size:
+            raise EOFError(f"{name!r} is shorter than its header says")
+        file.seek(0)
+        array = npy.read_array(file, allow_pickle=False)
+    return array.item() if array.ndim == 0 and dtype.kind != "f" else array

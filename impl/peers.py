@@ -1,0 +1,114 @@
+"""Models from other libraries. Each has its own function, so that no axis order is ever guessed."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .entries import check_size, first, rational, read_array
+from .errors import InputError
+from .model import TVMDP, tvmdp
+
+
+def from_gymnasium(environment: Any, horizon: int | None = None) -> TVMDP:
+    """A toy-text environment, or its id. The horizon defaults to its step limit.
+
+    A terminating transition ends all reward. Unless its target is a state that already stays put and
+    earns nothing, it leads to an extra last state that does. The start is the likeliest first state.
+    """
+    if isinstance(environment, str):
+        environment = _make(environment)
+    table = getattr(environment.unwrapped, "P", None)
+    name = getattr(environment.spec, "id", "The environment")
+    if not isinstance(table, Mapping):
+        raise InputError(f"{name} has no table of transitions. Use a toy-text one, such as FrozenLake-v1.")
+    if horizon is None and (horizon := getattr(environment.spec, "max_episode_steps", None)) is None:
+        raise InputError(f"{name} has no step limit of its own. Give a horizon (--horizon).")
+
+    S, A = len(table), len(table[0])
+    outcomes = [(s, a, *outcome) for s in range(S) for a in range(A) for outcome in table[s][a]]
+    live = {s for s, _, p, target, reward, _ in outcomes if p and (target != s or reward)}
+    size = S + any(p and terminated and target in live for _, _, p, target, _, terminated in outcomes)
+    check_size("transitions", (size, A, size))
+    P, r = np.zeros((size, A, size)), np.zeros((size, A))
+    P[S:, :, S:] = 1
+    for s, a, p, target, reward, terminated in outcomes:
+        P[s, a, size - 1 if terminated and target in live else target] += p
+        r[s, a] += p * reward
+    start = np.argmax(getattr(environment.unwrapped, "initial_state_distrib", 0))
+    return tvmdp(P, r, horizon=horizon, start=start)
+
+
+def from_pymdptoolbox(transitions: Any, rewards: Any, horizon: int, discount: float = 1) -> TVMDP:
+    """Transitions [a][s][s'], dense or sparse, with rewards [s], [s][a] or [a][s][s']."""
+    P, r = read_array("transitions", _dense(transitions)), read_array("rewards", _dense(rewards))
+    if P.ndim != 3 or P.shape[1] != P.shape[2]:
+        raise InputError(f"transitions has shape {P.shape}. Index it [a][s][s'], as pymdptoolbox does.")
+    if r.ndim == 1:
+        r = np.repeat(r[:, None], len(P), axis=1)
+    r, axes = (r.swapaxes(0, 1), "[s][a][s']") if r.ndim == 3 else (r, "[s][a]")
+    try:
+        model = tvmdp(P.swapaxes(0, 1), r, horizon=horizon, reward_axes=axes)
+    except InputError as error:
+        raise InputError(f"After reordering [a][s] to [s][a]: {error}") from None
+    return _discounted(model, discount)
+
+
+def from_quantecon(ddp: Any, horizon: int) -> TVMDP:
+    """A `DiscreteDP`, in either formulation. An infeasible action becomes a copy of a feasible one."""
+    if not all(hasattr(ddp, field) for field in ("R", "Q", "beta", "s_indices")):
+        raise InputError(f"ddp is a {type(ddp).__name__}. Give a quantecon.markov.DiscreteDP.")
+    P, r = ddp.Q, ddp.R
+    if ddp.s_indices is not None:
+        S, A = int(ddp.num_states), int(ddp.a_indices.max()) + 1
+        check_size("transitions", (S, A, S))
+        P, r = np.zeros((S, A, S)), np.full((S, A), -np.inf)
+        P[ddp.s_indices, ddp.a_indices], r[ddp.s_indices, ddp.a_indices] = _dense(ddp.Q), ddp.R
+    feasible = r != -np.inf
+    if (stuck := ~feasible.any(axis=1)).any():
+        raise InputError(f"State {first(stuck)[0]} has no feasible action. Give it one.")
+    states, actions = np.indices(r.shape)
+    actions = np.where(feasible, actions, feasible.argmax(axis=1)[:, None])
+    return _discounted(tvmdp(P[states, actions], r[states, actions], horizon=horizon), ddp.beta)
+
+
+def _make(name: str) -> Any:
+    try:
+        import gymnasium
+    except ImportError:
+        raise InputError(f"gym:{name} needs Gymnasium. Install the extra lemmacheck[gym].") from None
+    # Gymnasium would import the module in an id such as "module:Name-v0".
+    if ":" in name:
+        raise InputError(f"The id {name!r} names a module. Give a plain id, such as FrozenLake-v1.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return gymnasium.make(name)
+    except (gymnasium.error.Error, ImportError) as error:
+        raise InputError(f"Gymnasium cannot make {name!r}: {error}") from None
+
+
+def _dense(matrices: Any) -> Any:
+    """`matrices`, with any sparse ones written out."""
+    if hasattr(matrices, "toarray"):
+        check_size("A sparse matrix", matrices.shape)
+        return matrices.toarray()
+    if np.iterable(matrices) and all(hasattr(matrix, "toarray") for matrix in matrices):
+        for matrix in matrices:
+            check_size("A list of sparse matrices", (len(matrices), *matrix.shape))
+        return [matrix.toarray() for matrix in matrices]
+    return matrices
+
+
+def _discounted(model: TVMDP, discount: Any) -> TVMDP:
+    """The model whose rewards at step t are multiplied by discount ** t."""
+    factor = read_array("discount", discount)
+    if factor.ndim or not 0 <= factor <= 1:
+        raise InputError(f"discount is {discount}. Give a number from 0 to 1.")
+    if factor == 1:
+        return model
+    base = rational(factor.item()) if model.r.dtype == object else float(factor)
+    r = model.r * np.array([base**t for t in range(model.T)])[:, None, None]
+    r.flags.writeable = False
+    return replace(model, r=r)

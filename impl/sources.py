@@ -1,0 +1,63 @@
+"""One door for every way of naming a model."""
+
+import inspect
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .entries import MAX_ENTRIES, read_array, whole_number
+from .errors import InputError
+from .families import family_named
+from .model import MAX_HORIZON, TVMDP
+from .model_files import from_dict, read_model_file
+from .peers import from_gymnasium
+
+_FAMILY_DEFAULTS = {"S": 6, "A": 2, "T": 20, "seed": 0}
+
+
+def load_model(source: Any, horizon: int | None = None) -> TVMDP:
+    """The model that `source` names. Call `.floats()` or `.exact()` on it to fix its arithmetic.
+
+    `source` is the path of a JSON or .npz file, "family:NAME[,KEY=VALUE...]", "gym:ID", a dict with a
+    model file's keys, a pair of arrays (transitions, rewards), or a TVMDP. `horizon` replaces the
+    source's own, and must agree with any time axis.
+    """
+    if horizon is not None:
+        horizon = whole_number("horizon", horizon, 1, MAX_HORIZON)
+    if isinstance(source, TVMDP):
+        if horizon not in (None, source.T):
+            raise InputError(f"horizon is {horizon}, but the model has {source.T} steps. Leave it out.")
+        return source
+    if isinstance(source, str) and source.startswith("family:"):
+        return _family_member(source.removeprefix("family:"), horizon)
+    if isinstance(source, str) and source.startswith("gym:"):
+        return from_gymnasium(source.removeprefix("gym:"), horizon)
+    if isinstance(source, str | os.PathLike):
+        return read_model_file(Path(source), horizon)
+    if isinstance(source, tuple) and len(source) == 2:
+        return from_dict({"transitions": source[0], "rewards": source[1]}, horizon)
+    if isinstance(source, Mapping):
+        return from_dict(source, horizon)
+    raise InputError(
+        f"A {type(source).__name__} is not a model. Give a path, family:NAME, gym:ID, a dict or a pair "
+        "(transitions, rewards). lemmacheck.impl.peers converts the models of other libraries."
+    )
+
+
+def _family_member(description: str, horizon: int | None) -> TVMDP:
+    name, *pairs = (part.strip() for part in description.split(","))
+    family = family_named(name)
+    keys = [*_FAMILY_DEFAULTS, *list(inspect.signature(family).parameters)[4:]]
+    settings: dict[str, Any] = dict(_FAMILY_DEFAULTS)
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if key not in keys or not value:
+            raise InputError(f"family:{name} cannot take {pair!r}. Write KEY=VALUE, for {', '.join(keys)}.")
+        settings[key] = value
+    S, A = (whole_number(key, settings.pop(key), 1, MAX_ENTRIES) for key in "SA")
+    T = whole_number("T", settings.pop("T"), 1, MAX_HORIZON)
+    rng = np.random.default_rng(whole_number("seed", settings.pop("seed"), 0, 2**32 - 1))
+    return family(rng, S, A, horizon or T, **{key: float(read_array(key, x)) for key, x in settings.items()})
