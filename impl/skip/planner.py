@@ -1,0 +1,74 @@
+"""The receding-horizon plan (6), on floats or on exact numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..planning import backward_induction
+from .settings import Settings
+
+
+class Observation(NamedTuple):
+    """The transition seen at the update time t."""
+
+    t: int
+    s: int
+    a: Any
+    s_next: int
+
+
+Data = tuple[Observation, ...]
+
+Estimator = Callable[[Data, int, int], tuple[np.ndarray, np.ndarray]]
+"""Maps (data, t, H) to the estimate P_hat[s][a][s'] and the forecasts u[h][s][a] for h < H."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that is computed at the update time t."""
+
+    t: int
+    P_hat: np.ndarray
+    """The estimated kernel, of shape (S, A, S)."""
+    u: np.ndarray
+    """The forecast diameters u_{t+h|t}, of shape (H, S, A)."""
+    beta: Any
+    W: np.ndarray
+    """The values (7), of shape (H + 1, S) with W[H] = 0."""
+    Z: np.ndarray
+    """The action values of the first stage, of shape (S, A); zero if H = 0."""
+    rule: np.ndarray
+    """The action chosen in each state."""
+    data: Data
+    """The observations behind the estimate."""
+
+    @property
+    def H(self) -> int:
+        return len(self.u)
+
+
+def make_plan(
+    r: np.ndarray, t: int, P_hat: np.ndarray, u: np.ndarray, beta: Any, tolerance: Any = 0, data: Data = ()
+) -> Plan:
+    """Solve (6) over len(u) stages. The rule takes the lowest action within `tolerance` of the best."""
+    H = len(u)
+    W, Q = backward_induction(np.broadcast_to(P_hat, (H, *P_hat.shape)), r[t : t + H] + beta * u)
+    Z = Q[0] if H else np.zeros(r.shape[1:], r.dtype)
+    levelled = np.minimum(Z, Z.max(axis=1)[:, None] - tolerance) if tolerance else Z
+    return Plan(t, P_hat, u, beta, W, Z, levelled.argmax(axis=1), data)
+
+
+def plan_from_data(
+    r: np.ndarray, settings: Settings, estimator: Estimator, data: Data, t: int, tolerance: Any = 0
+) -> Plan:
+    """Lines 13 to 18 of Algorithm 1."""
+    P_hat, u = estimator(data, t, settings.horizon(t, len(r)))
+    return make_plan(r, t, P_hat, u, settings.beta, tolerance, data)
+
+
+def tie_tolerance(r: np.ndarray, settings: Settings) -> float:
+    """How close two action values must be to tie in floats: 1e-9 of their range, plus their rounding."""
+    stages = min(settings.lookahead, len(r))
+    return float(1e-9 * (np.ptp(r) + float(settings.beta)) + 1e-15 * stages * np.abs(r).max())
