@@ -16,6 +16,8 @@ from .errors import InputError
 
 MAX_ENTRIES = 25_000_000
 """The most numbers in one array. What is shared by all steps counts once."""
+MAX_EXACT_ENTRIES = 2_000_000
+"""The most nonzero numbers in one array of rationals."""
 MAX_MAGNITUDE = 1e100
 """Far enough below the largest float that no sum of rewards overflows."""
 
@@ -41,6 +43,14 @@ def check_size(name: str, shape: tuple[int, ...]) -> None:
         )
 
 
+def _check_exact_size(count: int) -> None:
+    if count > MAX_EXACT_ENTRIES:
+        raise InputError(
+            f"An array has more than {MAX_EXACT_ENTRIES:,} nonzero numbers, the limit for exact arithmetic. "
+            "Use floats, written as decimals of at most 15 digits, or a smaller model."
+        )
+
+
 def rational(number: Any) -> Any:
     """The exact value of a number. A float stands for its shortest decimal."""
     return mpq(repr(float(number))) if isinstance(number, float) else mpq(number)
@@ -50,6 +60,7 @@ def rationals(array: np.ndarray) -> np.ndarray:
     """A new array of the exact values. Equal floats share one object."""
     if array.dtype == object:
         return np.array([rational(x) for x in array.flat], object).reshape(array.shape)
+    _check_exact_size(int(np.count_nonzero(array)))
     exact, nonzero = np.full(array.shape, mpq(0), object), array != 0
     values, positions = np.unique(array[nonzero], return_inverse=True)
     exact[nonzero] = np.array([rational(x) for x in values.tolist()], object)[positions]
@@ -78,13 +89,13 @@ def read_array(name: str, data: Any) -> np.ndarray:
     return array
 
 
-def _is_list(data: Any) -> bool:
+def is_list(data: Any) -> bool:
     return isinstance(data, list | tuple) or (isinstance(data, np.ndarray) and data.ndim > 0)
 
 
 def _leading_shape(name: str, data: Any) -> tuple[int, ...]:
     shape: list[int] = []
-    while _is_list(data):
+    while is_list(data):
         if len(data) == 0:
             raise InputError(f"{place(name, [0] * len(shape))} is empty. Give it at least one entry.")
         if len(shape) == _MAX_AXES:
@@ -108,8 +119,8 @@ def _widened(array: np.ndarray) -> np.ndarray:
 
 def _rows(name: str, data: Any, shape: tuple[int, ...], index: tuple[int, ...]) -> Iterator[tuple[Any, Any]]:
     """The innermost lists, each with its index."""
-    if not _is_list(data) or len(data) != shape[len(index)]:
-        found = f"has length {len(data)}" if _is_list(data) else f"is {reprlib.repr(data)}"
+    if not is_list(data) or len(data) != shape[len(index)]:
+        found = f"has length {len(data)}" if is_list(data) else f"is {reprlib.repr(data)}"
         raise InputError(
             f"{place(name, index)} {found}, but {place(name, [0] * len(index))} is a list of length "
             f"{shape[len(index)]}. Give every list at one depth the same length."
@@ -139,6 +150,7 @@ def _from_rows(name: str, data: Any, shape: tuple[int, ...]) -> np.ndarray:
             if type(value) is not float:
                 fractions[*index, i] = value
         floats[index] = values
+        _check_exact_size(len(fractions))
     if not fractions or not np.isfinite(floats).all():
         return floats
     exact = rationals(floats)

@@ -21,29 +21,29 @@ class Randomness(Protocol):
 
 def dense(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
     """Every next state is possible. Kernels and rewards are drawn afresh at each step."""
-    return _model(_rows(rng, (T, S, A, S)), _uniform(rng, (T, S, A)), T)
+    return _model(dense_rows(rng, (T, S, A, S)), _uniform(rng, (T, S, A)), T)
 
 
 def sparse(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
     """Each row has at most two next states."""
-    one, other = _point_masses(rng, (T, S, A, S)), _point_masses(rng, (T, S, A, S))
+    one, other = point_masses(rng, (T, S, A, S)), point_masses(rng, (T, S, A, S))
     return _model(_mixture(one, other, _uniform(rng, (T, S, A, 1))), _uniform(rng, (T, S, A)), T)
 
 
 def deterministic(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
     """Each row has one next state."""
-    return _model(_point_masses(rng, (T, S, A, S)), _uniform(rng, (T, S, A)), T)
+    return _model(point_masses(rng, (T, S, A, S)), _uniform(rng, (T, S, A)), T)
 
 
 def sticky(rng: Randomness, S: int, A: int, T: int, stay: float = 0.9) -> TVMDP:
     """The state stays put with chance at least `stay`, so it mixes slowly."""
-    P = _mixture(_rows(rng, (T, S, A, S)), np.eye(S)[:, None], _chance("stay", stay))
+    P = _mixture(dense_rows(rng, (T, S, A, S)), np.eye(S)[:, None], _chance("stay", stay))
     return _model(P, _uniform(rng, (T, S, A)), T)
 
 
 def state_blind(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
     """The next state depends on the action and the time, but not on the state."""
-    return _model(np.broadcast_to(_rows(rng, (T, 1, A, S)), (T, S, A, S)), _uniform(rng, (T, S, A)), T)
+    return _model(np.broadcast_to(dense_rows(rng, (T, 1, A, S)), (T, S, A, S)), _uniform(rng, (T, S, A)), T)
 
 
 def slowly_drifting(rng: Randomness, S: int, A: int, T: int, rate: float = 0.01) -> TVMDP:
@@ -59,7 +59,7 @@ def abruptly_drifting(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
 
 def tied_rewards(rng: Randomness, S: int, A: int, T: int) -> TVMDP:
     """Rewards are 0, 1/2 or 1, and the last action is a copy of the first, so their values tie."""
-    P, r = _rows(rng, (T, S, A, S)), _choices(rng, 3, (T, S, A)) / 2
+    P, r = dense_rows(rng, (T, S, A, S)), _choices(rng, 3, (T, S, A)) / 2
     P[:, :, -1], r[:, :, -1] = P[:, :, 0], r[:, :, 0]
     return _model(P, r, T)
 
@@ -152,12 +152,14 @@ def _choices(rng: Randomness, count: int, shape: tuple[int, ...]) -> np.ndarray:
     return (_uniform(rng, shape) * count).astype(int)
 
 
-def _rows(rng: Randomness, shape: tuple[int, ...]) -> np.ndarray:
+def dense_rows(rng: Randomness, shape: tuple[int, ...]) -> np.ndarray:
+    """Distributions along the last axis, each with full support."""
     weights = (1 - _uniform(rng, shape)) ** 2
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def _point_masses(rng: Randomness, shape: tuple[int, ...]) -> np.ndarray:
+def point_masses(rng: Randomness, shape: tuple[int, ...]) -> np.ndarray:
+    """Distributions along the last axis, each on one point."""
     check_size("transitions", shape)
     return (_choices(rng, shape[-1], (*shape[:-1], 1)) == np.arange(shape[-1])).astype(float)
 
@@ -169,5 +171,5 @@ def _mixture(one: np.ndarray, other: np.ndarray, weight: np.ndarray | float) -> 
 def _between_two_models(rng: Randomness, S: int, A: int, weights: np.ndarray) -> TVMDP:
     """At step t, the model that lies weights[t] of the way from one dense model to another."""
     check_size("transitions", (len(weights), S, A, S))
-    P, r, weight = _rows(rng, (2, S, A, S)), _uniform(rng, (2, S, A)), weights[:, None, None]
+    P, r, weight = dense_rows(rng, (2, S, A, S)), _uniform(rng, (2, S, A)), weights[:, None, None]
     return _model(_mixture(P[0], P[1], weight[..., None]), _mixture(r[0], r[1], weight), len(weights))

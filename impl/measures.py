@@ -33,4 +33,4 @@ def overlap(P: np.ndarray, pi: np.ndarray, pi_other: np.ndarray) -> Any:
     It is the least mass that their two m-step laws share, over all pairs of starting states.
     """
     first, second = multi_step_kernel(P, pi), multi_step_kernel(P, pi_other)
-    return np.minimum(first[:, None], second[None]).sum(axis=-1).min()
+    return min(np.minimum(row, second).sum(axis=-1).min() for row in first)

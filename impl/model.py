@@ -11,18 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from .entries import check_size, first, place, rational, rationals, read_array, whole_number
+from .entries import check_size, first, is_list, place, rational, rationals, read_array, whole_number
 from .errors import InputError
 
 TOLERANCE = 1e-6
 """How far a row's sum may be from one, and the kernels' drift past its bound."""
 MAX_HORIZON = 1_000_000
-MAX_EXACT_ENTRIES = 2_000_000
-"""The most nonzero numbers that `TVMDP.exact` converts."""
+SMALL_MODEL = 100_000
+"""Up to this many transition entries, readers take sums and expectations in rationals."""
 
 _ROUNDING = 1e-14
-_SMALL_MODEL = 100_000
-_REWARD_AXES = ("[s][a]", "[t][s][a]", "[s][a][s']", "[t][s][a][s']")
+_REWARD_AXES: tuple[str, ...] = ("[s][a]", "[t][s][a]", "[s][a][s']", "[t][s][a][s']")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +57,13 @@ class TVMDP:
 
     def exact(self) -> "TVMDP":
         """The same model in rationals. A float is its shortest decimal, and rows sum to exactly one."""
-        P, r = stages(self.P), stages(self.r)
-        if P.dtype != object and (count := np.count_nonzero(P) + np.count_nonzero(r)) > MAX_EXACT_ENTRIES:
-            raise InputError(
-                f"The model has {count:,} nonzero numbers, and the limit for exact arithmetic is "
-                f"{MAX_EXACT_ENTRIES:,}. Use floats, or a smaller model."
-            )
-        P = _exact_rows(P)
+        P = _exact_rows(stages(self.P))
         least, drift = rationals(least_drift(P)), rationals(stages(self.drift))
         if len(P) > 1:
             # A bound that floats met with equality is met with equality here.
             slack = 0 if self.drift.dtype == object else _ROUNDING
             drift = np.where(drift - least <= slack, least, drift)
-        return _frozen(self, P, rationals(r), drift)
+        return _frozen(self, P, rationals(stages(self.r)), drift)
 
 
 def stages(array: np.ndarray) -> np.ndarray:
@@ -115,8 +108,10 @@ def tvmdp(
     check_size("The table of values [t][s][a]", (T, S, A))
     P, r = P.reshape(-1, S, A, S), r if axes.startswith("[t]") else r[None]
 
+    drift = _declared_drift(drift, T)
+    has_fractions = any(array.dtype == object for array in (P, r, drift) if array is not None)
     # Small models take the expectation over next states exactly, so that `exact` adds no rounding.
-    if object in (P.dtype, r.dtype) or (r.ndim == 4 and max(P.size, r.size) <= _SMALL_MODEL):
+    if has_fractions or (r.ndim == 4 and max(P.size, r.size) <= SMALL_MODEL):
         P, r = _exact_rows(P), rationals(r)
     else:
         sums = P.sum(axis=-1, keepdims=True)
@@ -125,7 +120,7 @@ def tvmdp(
         r = (P * r).sum(axis=-1)
     if costs is not None:
         r = 0 - r
-    bounds = _drift(drift, P, T)
+    bounds = _drift_bounds(drift, P)
     model = TVMDP(
         np.broadcast_to(P, (T, S, A, S)), r, bounds, whole_number("start", start, 0, S - 1), costs is not None
     )
@@ -153,7 +148,9 @@ def _kernels(transitions: Any) -> np.ndarray:
     floats = P.astype(float, copy=False)
     if (np.signbit(floats) if P.dtype == object else floats < 0).any():
         index = first(P < 0)
-        raise InputError(f"{place('transitions', index)} is {P[index]}. Give a probability, from 0 to 1.")
+        raise InputError(
+            f"{place('transitions', index)} is {P[index]!s:.40}. Give a probability, from 0 to 1."
+        )
     sums = floats.sum(axis=-1)
     if (off := np.abs(sums - 1) > TOLERANCE + _ROUNDING).any():
         raise InputError(
@@ -214,11 +211,9 @@ def _horizon(lengths: dict[str, int]) -> int:
     return whole_number("The number of steps", max(lengths.values()), 1, MAX_HORIZON)
 
 
-def _drift(given: Any, P: np.ndarray, T: int) -> np.ndarray:
-    """Bounds in P's arithmetic, one for all steps or one for each. Those just too small are raised."""
-    least = least_drift(P) if len(P) > 1 else np.full(1, rational(0), P.dtype)
-    if given is None or (T == 1 and isinstance(given, list | tuple | np.ndarray) and np.size(given) == 0):
-        return least
+def _declared_drift(given: Any, T: int) -> np.ndarray | None:
+    if given is None or (T == 1 and is_list(given) and len(given) == 0):
+        return None
     drift = read_array("drift", given)
     if drift.shape not in ((), (T - 1,)):
         raise InputError(
@@ -227,14 +222,22 @@ def _drift(given: Any, P: np.ndarray, T: int) -> np.ndarray:
         )
     if np.any(negative := np.asarray(drift < 0)):
         index = first(negative)
-        raise InputError(f"{place('drift', index)} is {drift[index]}. Give a bound of at least 0.")
-    bounds = (rationals(drift) if P.dtype == object else drift.astype(float)).reshape(-1)
+        raise InputError(f"{place('drift', index)} is {drift[index]!s:.40}. Give a bound of at least 0.")
+    return drift
+
+
+def _drift_bounds(drift: np.ndarray | None, P: np.ndarray) -> np.ndarray:
+    """Bounds in P's arithmetic, one for all steps or one for each. Those just too small are raised."""
+    least = least_drift(P) if len(P) > 1 else np.full(1, rational(0), P.dtype)
+    if drift is None:
+        return least
+    bounds = (rationals(drift) if P.dtype == object else drift).reshape(-1)
     if (broken := least - bounds > TOLERANCE).any():
         (t,) = first(broken)
         change = np.abs(P[t + 1] - P[t])
         index = first(change == change.max())
         raise InputError(
-            f"{place('drift', [t] * drift.ndim)} is {bounds[t * drift.ndim]}, but "
+            f"{place('drift', [t] * drift.ndim)} is {bounds[t * drift.ndim]!s:.40}, but "
             f"{place('transitions', (t, *index))} and {place('transitions', (t + 1, *index))} differ by "
             f"{float(least[t]):.12g}. Raise the bound, or leave drift out to get the smallest valid ones."
         )

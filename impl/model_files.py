@@ -35,10 +35,12 @@ def from_dict(document: Any, horizon: int | None = None) -> TVMDP:
             near = difflib.get_close_matches(str(key).lower(), _KEYS, n=1)
             remedy = f"Did you mean {near[0]!r}?" if near else f"The keys are {', '.join(_KEYS)}."
             raise InputError(f"The key {key!r:.60} is unknown. {remedy}")
-    arguments = {key: document[key] for key in _ARGUMENTS if document.get(key) is not None}
+    arguments: dict[str, Any] = {key: document[key] for key in _ARGUMENTS if document.get(key) is not None}
     if "transitions" not in arguments:
         raise InputError("The key 'transitions' is missing. Give it as [s][a][s'] or [t][s][a][s'].")
-    return tvmdp(**arguments | ({} if horizon is None else {"horizon": horizon}))
+    if horizon is not None:
+        arguments["horizon"] = horizon
+    return tvmdp(**arguments)
 
 
 def to_dict(model: TVMDP) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def read_model_file(path: Path, horizon: int | None = None) -> TVMDP:
 
 
 def _lists(array: np.ndarray) -> list[Any]:
-    return (np.frompyfunc(str, 1, 1)(array) if array.dtype == object else array).tolist()
+    return (np.vectorize(str, otypes=[object])(array) if array.dtype == object else array).tolist()
 
 
 def _read_json(path: Path) -> Any:

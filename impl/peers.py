@@ -1,15 +1,17 @@
 """Models from other libraries. Each has its own function, so that no axis order is ever guessed."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from .entries import check_size, first, rational, read_array
+from .entries import check_size, first, is_list, rational, read_array
 from .errors import InputError
-from .model import TVMDP, tvmdp
+from .model import SMALL_MODEL, TVMDP, tvmdp
 
 
 def from_gymnasium(environment: Any, horizon: int | None = None) -> TVMDP:
@@ -32,11 +34,12 @@ def from_gymnasium(environment: Any, horizon: int | None = None) -> TVMDP:
     live = {s for s, _, p, target, reward, _ in outcomes if p and (target != s or reward)}
     size = S + any(p and terminated and target in live for _, _, p, target, _, terminated in outcomes)
     check_size("transitions", (size, A, size))
-    P, r = np.zeros((size, A, size)), np.zeros((size, A))
+    dtype = object if size * A * size <= SMALL_MODEL else float
+    P, r = np.zeros((size, A, size), dtype), np.zeros((size, A), dtype)
     P[S:, :, S:] = 1
     for s, a, p, target, reward, terminated in outcomes:
-        P[s, a, size - 1 if terminated and target in live else target] += p
-        r[s, a] += p * reward
+        P[s, a, size - 1 if terminated and target in live else target] += _intended(p)
+        r[s, a] += _intended(p) * _intended(reward)
     start = np.argmax(getattr(environment.unwrapped, "initial_state_distrib", 0))
     return tvmdp(P, r, horizon=horizon, start=start)
 
@@ -89,12 +92,19 @@ def _make(name: str) -> Any:
         raise InputError(f"Gymnasium cannot make {name!r}: {error}") from None
 
 
+def _intended(number: float) -> Fraction | float:
+    """The simple fraction that a table's entry stands for: FrozenLake's 0.33333333333333337 is 1/3."""
+    number = float(number)
+    simple = Fraction(number).limit_denominator(10_000) if math.isfinite(number) else number
+    return simple if abs(simple - number) < 1e-15 else number
+
+
 def _dense(matrices: Any) -> Any:
     """`matrices`, with any sparse ones written out."""
     if hasattr(matrices, "toarray"):
         check_size("A sparse matrix", matrices.shape)
         return matrices.toarray()
-    if np.iterable(matrices) and all(hasattr(matrix, "toarray") for matrix in matrices):
+    if is_list(matrices) and all(hasattr(matrix, "toarray") for matrix in matrices):
         for matrix in matrices:
             check_size("A list of sparse matrices", (len(matrices), *matrix.shape))
         return [matrix.toarray() for matrix in matrices]

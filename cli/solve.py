@@ -1,0 +1,48 @@
+"""`lemmacheck solve`: the optimal values of a model."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def solve(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A .json or .npz file, family:NAME or gym:ID.")
+    ],
+    horizon: Annotated[
+        int | None, typer.Option(help="The number of steps, in place of the model's own.")
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Compute in fractions.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Write a JSON document.")] = False,
+) -> None:
+    """Print each state's optimal value and best action at time 0."""
+    from ..impl import solving
+    from ..impl.sources import load_model
+
+    mdp = load_model(model, horizon)
+    V, Q = solving.solve(mdp.exact() if exact else mdp.floats())
+    values = (0 - V[0] if mdp.given_as_costs else V[0]).tolist()
+    actions = Q[0].argmax(axis=1).tolist()
+    if as_json:
+        document = {
+            "objective": "cost" if mdp.given_as_costs else "reward",
+            "horizon": mdp.T,
+            "start": mdp.start,
+            "values": [float(value) for value in values],
+            "actions": actions,
+        }
+        typer.echo(json.dumps(document | ({"exact_values": list(map(str, values))} if exact else {})))
+        return
+
+    cells = [str(value) if exact else _decimal(value) for value in values]
+    width = 0 if exact else max(map(len, cells))
+    noun = "cost" if mdp.given_as_costs else "value"
+    lines = [f"{s:>5}  {actions[s]:>6}  {cell:>{width}}" for s, cell in enumerate(cells)]
+    typer.echo("\n".join([f"state  action  {noun:>{width}}", *lines]))
+    headline = cells[mdp.start] + (f" (about {_decimal(float(values[mdp.start]))})" if exact else "")
+    typer.echo(f"\nOptimal {noun} from state {mdp.start} at horizon {mdp.T}: {headline}")
+
+
+def _decimal(value: float) -> str:
+    return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e12 else f"{value:.6e}"

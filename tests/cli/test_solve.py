@@ -1,0 +1,53 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from lemmacheck.cli.solve import solve
+from lemmacheck.impl.errors import InputError
+
+MACHINE = str(Path(__file__).parents[2] / "examples" / "machine.json")
+
+app = typer.Typer()
+app.command()(solve)
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+
+def test_costs_are_minimised_and_reported_as_costs():
+    # With one step left the costs are 0, 1/4 and 9/10.
+    assert json.loads(run(MACHINE, "--horizon", "2", "--exact", "--json")) == {
+        "objective": "cost",
+        "horizon": 2,
+        "start": 0,
+        "values": [1 / 12, 0.525, 1.125],
+        "actions": [0, 1, 1],
+        "exact_values": ["1/12", "21/40", "9/8"],
+    }
+    assert run(MACHINE, "--horizon", "1").endswith("Optimal cost from state 0 at horizon 1: 0.000000\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("FrozenLake-v1", "0.744190"), ("CliffWalking-v1", "-13.000000")]
+)
+def test_gymnasium_environments_have_their_known_values(name, value):
+    pytest.importorskip("gymnasium")
+    assert run(f"gym:{name}", "--horizon", "100").endswith(f": {value}\n")
+
+
+def test_a_long_horizon_is_solved_in_floats_and_refused_in_fractions():
+    arguments = ("family:riverswim,S=1", "--horizon", "400000", "--json")
+    assert json.loads(run(*arguments))["values"] == [400_000]
+    with pytest.raises(InputError, match="Leave out --exact"):
+        run("family:riverswim", "--horizon", "400000", "--exact")
+
+
+def test_a_small_model_does_not_load_numba():
+    code = f"import sys, lemmacheck.cli.solve as m; m.solve({MACHINE!r}); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
