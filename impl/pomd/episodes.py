@@ -1,0 +1,129 @@
+"""What the compiled algorithms share: the record of a stretch of episodes, the rollout and the update."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled import options
+
+# Nothing compiled here allocates, so reference counting is off. NaN keeps its meaning.
+_LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"contract"}}
+lean = options(**_LEAN)
+inlined = options(**_LEAN, forceinline=True)
+
+Sizes = tuple[Any, Any, Any]
+"""Three sequences whose lengths are H, S and A. Tuples fix the lengths at compile time; arrays do not."""
+
+
+class Trace(NamedTuple):
+    """What happened in a stretch of episodes. The first axis is the episode."""
+
+    pi: np.ndarray
+    """[k][h][s][a], with one more episode than the rest: the policy that the last update left."""
+    Q: np.ndarray
+    V: np.ndarray
+    """[k][h][s] for h = 0..H."""
+    u: np.ndarray
+    """[k][h][s], the upper occupancy bound of Algorithm 3. NaN where it was not computed."""
+    c: np.ndarray
+    """[k][h][s][a], the mean costs. It has one episode only if they never change."""
+    states: np.ndarray
+    actions: np.ndarray
+    paid: np.ndarray
+    """[k][h], the costs that the agent saw."""
+
+
+def empty_trace(episodes: int, c: np.ndarray, varying: bool) -> Trace:
+    H, S, A = c.shape
+    return Trace(
+        pi=np.full((episodes + 1, H, S, A), 1 / A),
+        Q=np.zeros((episodes, H, S, A)),
+        V=np.zeros((episodes, H + 1, S)),
+        u=np.zeros((episodes, H, S)),
+        c=np.repeat(c[None], episodes if varying else 1, axis=0),
+        states=np.zeros((episodes, H + 1), np.uint32),
+        actions=np.zeros((episodes, H), np.uint32),
+        paid=np.zeros((episodes, H)),
+    )
+
+
+@inlined
+def dimensions(sizes: Sizes) -> tuple[int, int, int]:
+    return len(sizes[0]), len(sizes[1]), len(sizes[2])
+
+
+@inlined
+def draw(chances: np.ndarray, count: int, uniform: float) -> Any:
+    """The first index at which the cumulated chances exceed `uniform`, found without a branch."""
+    index, total = 0, 0.0
+    for i in range(count - 1):
+        total += chances[i]
+        index += total <= uniform
+    return np.uint32(index)
+
+
+@inlined
+def roll_out(
+    sizes: Sizes, P: np.ndarray, start: int, bernoulli: bool, uniforms: np.ndarray, trace: Trace, k: int
+) -> None:
+    """Act pi_k for one episode. uniforms[k][h] decides the action, the next state and the cost."""
+    H, S, A = dimensions(sizes)
+    c = trace.c[min(k, len(trace.c) - 1)]
+    s = trace.states[k, 0] = np.uint32(start)
+    for h in range(H):
+        a = trace.actions[k, h] = draw(trace.pi[k, h, s], A, uniforms[k, h, 0])
+        trace.paid[k, h] = 1.0 * (uniforms[k, h, 2] < c[h, s, a]) if bernoulli else c[h, s, a]
+        s = trace.states[k, h + 1] = draw(P[h, s, a], S, uniforms[k, h, 1])
+
+
+@inlined
+def exp(x: float) -> float:
+    """exp(x) to about an ulp for |x| <= 700, and constant beyond. Unlike the C library's, it vectorises."""
+    x = min(max(x, -700.0), 700.0)
+    n = np.rint(x * 1.4426950408889634)
+    r = x - n * 0.6931471803691238 - n * 1.9082149292705877e-10  # x - n ln 2, at most 0.35 in size
+    r2 = r * r
+    r4 = r2 * r2
+    low = 1 / 2 + r * (1 / 6) + r2 * (1 / 24 + r * (1 / 120))
+    middle = 1 / 720 + r * (1 / 5040) + r2 * (1 / 40320 + r * (1 / 362880))
+    high = 1 / 3628800 + r * (1 / 39916800) + r2 * (1 / 479001600 + r * (1 / 6227020800))
+    power_of_two: Any = np.int64((np.int64(n) + 1023) << 52).view(np.float64)
+    return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power_of_two
+
+
+@inlined
+def improve(sizes: Sizes, Q: np.ndarray, t: float, logits: np.ndarray, pi: np.ndarray) -> None:
+    """The policy improvement (E.2), into pi. logits[0] holds the flat log-weights, logits[1] is scratch.
+
+    Logarithms are kept since a probability that had underflowed to zero could never recover.
+    """
+    H, S, A = dimensions(sizes)
+    for h in range(H):
+        for s in range(S):
+            row = (h * S + s) * A
+            top = -np.inf
+            for a in range(A):
+                logits[0, row + a] -= t * Q[h, s, a]
+                top = max(top, logits[0, row + a])
+            for a in range(A):
+                logits[0, row + a] -= top
+    for i in range(H * S * A):
+        logits[1, i] = exp(logits[0, i])
+    for h in range(H):
+        for s in range(S):
+            row = (h * S + s) * A
+            total = 0.0
+            for a in range(A):
+                total += logits[1, row + a]
+            for a in range(A):
+                pi[h, s, a] = logits[1, row + a] * (1 / total)
+
+
+@inlined
+def rank(count: int, values: np.ndarray, order: np.ndarray) -> None:
+    """Fill `order` with the indices of `values`, lowest value first, by counting: it needs no branch."""
+    for i in range(count):
+        place = 0
+        for j in range(count):
+            place += (values[j] < values[i]) | ((values[j] == values[i]) & (j < i))
+        order[place] = i

@@ -1,0 +1,53 @@
+"""The paper's three optimisation problems, stated in cvxpy. They specify what the closed forms must return."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import LemmacheckError
+
+
+def mirror_step_program(pi: np.ndarray, Q: np.ndarray, t: float) -> np.ndarray:
+    """The minimiser of (E.2) at one state: t <Q, x - pi> + KL(x || pi) over distributions x."""
+    import cvxpy as cp
+
+    x = cp.Variable(len(pi), nonneg=True)
+    objective = t * (Q @ (x - pi)) + cp.sum(cp.rel_entr(x, pi))
+    _solve(cp.Minimize(objective), [cp.sum(x) == 1], "CLARABEL")
+    return np.asarray(x.value)
+
+
+def optimistic_model_program(p_bar: np.ndarray, epsilon: np.ndarray, V: np.ndarray) -> float:
+    """The least p V over the confidence set (C.3) of one pair. The minimiser need not be unique."""
+    import cvxpy as cp
+
+    p = cp.Variable(len(V), nonneg=True)
+    return _solve(cp.Minimize(V @ p), [p - p_bar <= epsilon, p_bar - p <= epsilon, cp.sum(p) == 1], "SCIPY")
+
+
+def upper_occupancy_program(
+    p_bar: np.ndarray, epsilon: np.ndarray, pi: np.ndarray, start: int, h: int, s: int
+) -> float:
+    """u_h(s) of (7.1). It is linear in the flows d(s) pi(a | s) p(s' | s, a), so those are the variables."""
+    import cvxpy as cp
+
+    _, S, A = pi.shape
+    d: Any = cp.Variable(S)
+    constraints = [d == np.eye(S)[start]]
+    for m in range(h):
+        flow = cp.Variable((S * A, S), nonneg=True)
+        w = cp.multiply(pi[m].ravel(), np.repeat(np.eye(S), A, axis=0) @ d)
+        low, high = ((p_bar[m] + sign * epsilon[m]).reshape(S * A, S) for sign in (-1, 1))
+        constraints += [cp.sum(flow, axis=1) == w, cp.diag(w) @ low <= flow, flow <= cp.diag(w) @ high]
+        d = cp.sum(flow, axis=0)
+    return _solve(cp.Maximize(d[s]), constraints, "SCIPY")
+
+
+def _solve(objective: Any, constraints: list[Any], solver: str) -> float:
+    import cvxpy as cp
+
+    problem = cp.Problem(objective, constraints)
+    value: Any = problem.solve(solver=solver)
+    if problem.status != cp.OPTIMAL:
+        raise LemmacheckError(f"{solver} did not solve the program: its status is {problem.status}.")
+    return float(value)

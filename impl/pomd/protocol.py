@@ -1,0 +1,75 @@
+"""What your own implementation of Algorithm 2 or 3 must offer, and the loop that plays it."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ..errors import InputError
+from .costs import CostProcess, choose_costs
+from .episodes import Sizes, Trace, roll_out
+
+
+class Estimates(NamedTuple):
+    """What the policy evaluation of one episode found."""
+
+    Q: np.ndarray
+    """[h][s][a]."""
+    V: np.ndarray
+    """[h][s]. A further row for h = H is allowed."""
+    u: np.ndarray | None = None
+    """[h][s], the upper occupancy bound. Algorithm 3 only."""
+
+
+class Agent(Protocol):
+    """An agent is built from a `Setting`, which gives it the sizes, the start state, t, beta, gamma and L."""
+
+    def policy(self) -> np.ndarray:
+        """The policy [h][s][a] for the coming episode."""
+        ...
+
+    def update(self, states: np.ndarray, actions: np.ndarray, costs: np.ndarray) -> Estimates:
+        """Evaluate the policy just played, improve it, then count its H + 1 states and H actions and costs."""
+        ...
+
+
+def play_agent(
+    sizes: Sizes,
+    agent: Agent,
+    P: np.ndarray,
+    start: int,
+    costs: CostProcess,
+    done: int,
+    uniforms: np.ndarray,
+    trace: Trace,
+    *,
+    needs_u: bool,
+) -> None:
+    """Play as the compiled algorithms do, on the same random numbers, and leave the same trace."""
+    H, S, A = shape = costs.c.shape
+    if done == 0:
+        trace.pi[0] = _reported("policy()", agent.policy(), shape)
+    for k in range(len(uniforms)):
+        choose_costs(sizes, costs, done + k, trace, k)
+        roll_out(sizes, P, start, costs.bernoulli, uniforms, trace, k)
+        found = agent.update(trace.states[k].astype(int), trace.actions[k].astype(int), trace.paid[k].copy())
+        if not isinstance(found, tuple) or len(found) not in (2, 3):
+            raise InputError(
+                f"The agent's update() returned {type(found).__name__}; return Estimates(Q, V, u)."
+            )
+        Q, V, u = Estimates(*found)
+        trace.Q[k] = _reported("Q", Q, shape)
+        trace.V[k, :H] = _reported("V", V, (H, S), (H + 1, S))[:H]
+        if needs_u:
+            trace.u[k] = _reported("u", u, (H, S))
+        trace.pi[k + 1] = _reported("policy()", agent.policy(), (H, S, A))
+
+
+def _reported(name: str, value: Any, *shapes: tuple[int, ...]) -> np.ndarray:
+    try:
+        array = np.asarray(value, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The agent's {name} is not an array of numbers: {error}") from None
+    if array.shape not in shapes:
+        found = "is None" if value is None else f"has shape {array.shape}"
+        raise InputError(f"The agent's {name} {found}; give an array of shape {shapes[0]}, steps first.")
+    return array

@@ -1,0 +1,111 @@
+"""What a run returns. Episodes are counted from 1; steps h, states and actions from 0, as arrays are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .costs import Units
+from .setting import Setting
+from .steps import Step
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The two sides of a comparison at one place, for costs in [0, 1]. An index it lacks is None."""
+
+    small: float
+    large: float
+    episode: int
+    h: int | None
+    s: int | None
+    a: int | None
+
+    @property
+    def place(self) -> str:
+        indices = {"episode": self.episode, "step": self.h, "state": self.s, "action": self.a}
+        return ", ".join(f"{name} {index}" for name, index in indices.items() if index is not None)
+
+
+@dataclass(frozen=True)
+class Watched:
+    """How one step of a proof, or one failure event, fared over a run."""
+
+    step: Step
+    closest: Sighting | None
+    """Where small / large was largest (None if large was never positive), or an identity was worst."""
+    breach: Sighting | None
+    """The first place where it failed by more than rounding. For an event, where it occurred."""
+    last: Sighting | None
+    """The two sides after the last episode, for a comparison of sums over the whole run."""
+    excused_by: str | None = None
+    """A failure event among its premises that had occurred by the time of the breach."""
+
+    @property
+    def ratio(self) -> float | None:
+        return None if self.closest is None or self.step.identity else self.closest.small / self.closest.large
+
+    @property
+    def broken(self) -> bool:
+        """Whether a step failed although its premises held."""
+        return self.breach is not None and self.excused_by is None and not self.step.event
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The regret, its three terms and its bound after some of the episodes, in the model's own units."""
+
+    episodes: np.ndarray
+    regret: np.ndarray
+    bias: np.ndarray
+    mirror: np.ndarray
+    optimism: np.ndarray
+    bound: np.ndarray | None
+    """None where the paper's argument gives none: for Remark 7.1, and for a scaled bonus."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    setting: Setting
+    costs: str
+    seed: int
+    sharp: bool
+    units: Units
+    steps: dict[str, Watched]
+    events: dict[str, Watched]
+    curve: Curve
+    worst_regret: float
+    """The regret that the worst fixed policy would have had on the same costs, in the model's units."""
+    policy: np.ndarray
+    """The policy after the last update."""
+    Q: np.ndarray
+    V: np.ndarray
+    """The estimates of the last episode, for costs in [0, 1]."""
+
+    @property
+    def episodes(self) -> int:
+        """The episodes played: setting.K, unless the run stopped at a breach."""
+        return int(self.curve.episodes[-1])
+
+    @property
+    def regret(self) -> float:
+        return float(self.curve.regret[-1])
+
+    @property
+    def bound(self) -> float | None:
+        return None if self.curve.bound is None else float(self.curve.bound[-1])
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether even the worst policy would have met the bound."""
+        return self.bound is None or self.bound >= self.worst_regret
+
+    @property
+    def failures(self) -> dict[str, Sighting]:
+        """The failure events that occurred, and where each first did."""
+        return {name: event.breach for name, event in self.events.items() if event.breach}
+
+    @property
+    def breaches(self) -> list[Watched]:
+        """The steps that failed although their premises held, earliest first."""
+        broken = [watched for watched in self.steps.values() if watched.broken]
+        return sorted(broken, key=lambda watched: watched.breach.episode if watched.breach else 0)

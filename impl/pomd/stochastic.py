@@ -1,0 +1,131 @@
+"""Algorithm 2, compiled; with the true model and no bonus it is Algorithm 1.
+
+Episode k uses the counts and means of episodes 1..k-1. An unvisited pair has zero cost and a zero row.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+from .costs import CostProcess, choose_costs
+from .episodes import Sizes, Trace, dimensions, improve, inlined, lean, rank, roll_out
+from .setting import Setting
+
+
+class Learner(NamedTuple):
+    known: bool
+    t: float
+    beta: float
+    radius: float
+    """sqrt(n v 1) times the l1 radius of the optimistic model of Remark 6.2. Zero in Algorithm 2 itself."""
+    n: np.ndarray
+    paid: np.ndarray
+    moves: np.ndarray
+    c_hat: np.ndarray
+    p_bar: np.ndarray
+    logits: np.ndarray
+    order: np.ndarray
+
+
+def learner(setting: Setting) -> Learner:
+    H, S, A = shape = setting.H, setting.S, setting.A
+    beta, radius = setting.beta, 0.0
+    if setting.variant == "optimistic-model":
+        beta = setting.bonus_scale * setting.cost_radius
+        radius = setting.bonus_scale * setting.transition_radius
+    return Learner(
+        setting.algorithm == "known",
+        setting.t,
+        beta,
+        radius,
+        n=np.zeros(shape),
+        paid=np.zeros(shape),
+        moves=np.zeros((*shape, S)),
+        c_hat=np.full(shape, -beta),
+        p_bar=np.zeros((*shape, S)),
+        logits=np.zeros((2, H * S * A)),
+        order=np.zeros(S, np.uint32),
+    )
+
+
+@inlined
+def evaluate_clipped(
+    sizes: Sizes, c_hat: np.ndarray, p_bar: np.ndarray, pi: np.ndarray, Q: np.ndarray, V: np.ndarray
+) -> None:
+    """The policy evaluation of Algorithm 2, into Q and V. V[H] must be zero."""
+    H, S, A = dimensions(sizes)
+    for h in range(H - 1, -1, -1):
+        for s in range(S):
+            value = 0
+            for a in range(A):
+                q = c_hat[h, s, a]
+                if h < H - 1:
+                    for x in range(S):
+                        q += p_bar[h, s, a, x] * V[h + 1, x]
+                Q[h, s, a] = q = max(q, 0)
+                value += q * pi[h, s, a]
+            V[h, s] = value
+
+
+@lean
+def evaluate_in_ball(sizes: Sizes, agent: Learner, pi: np.ndarray, Q: np.ndarray, V: np.ndarray) -> None:
+    """Remark 6.2: in place of the transition bonus, the best model within an l1 ball, as in UCRL2."""
+    H, S, A = dimensions(sizes)
+    for h in range(H - 1, -1, -1):
+        rank(S, V[h + 1], agent.order)
+        lowest = V[h + 1, agent.order[0]]
+        for s in range(S):
+            V[h, s] = 0
+            for a in range(A):
+                movable = agent.radius / math.sqrt(max(agent.n[h, s, a], 1)) / 2
+                q = agent.c_hat[h, s, a] + lowest
+                for i in range(S - 1, 0, -1):  # Mass leaves the dearest states for the cheapest one.
+                    x = agent.order[i]
+                    moved = min(movable, agent.p_bar[h, s, a, x])
+                    movable -= moved
+                    q += (agent.p_bar[h, s, a, x] - moved) * (V[h + 1, x] - lowest)
+                Q[h, s, a] = max(q, 0)
+                V[h, s] += Q[h, s, a] * pi[h, s, a]
+
+
+@inlined
+def update_model(sizes: Sizes, agent: Learner, trace: Trace, k: int) -> None:
+    """Update the counters, the empirical model and the bonus (6.1), in the visited rows."""
+    H, S, _ = dimensions(sizes)
+    for h in range(H):
+        s, a = trace.states[k, h], trace.actions[k, h]
+        agent.n[h, s, a] += 1
+        agent.paid[h, s, a] += trace.paid[k, h]
+        share = 1 / agent.n[h, s, a]
+        agent.c_hat[h, s, a] = agent.paid[h, s, a] * share - agent.beta * math.sqrt(share)
+        if h < H - 1:
+            agent.moves[h, s, a, trace.states[k, h + 1]] += 1
+            for x in range(S):
+                agent.p_bar[h, s, a, x] = agent.moves[h, s, a, x] * share
+
+
+@kernel
+@lean
+def play_stochastic(
+    sizes: Sizes,
+    agent: Learner,
+    P: np.ndarray,
+    start: int,
+    costs: CostProcess,
+    done: int,
+    uniforms: np.ndarray,
+    trace: Trace,
+) -> None:
+    """Play len(uniforms) episodes after `done` earlier ones, from the policy trace.pi[0]."""
+    for k in range(len(uniforms)):
+        choose_costs(sizes, costs, done + k, trace, k)
+        roll_out(sizes, P, start, costs.bernoulli, uniforms, trace, k)
+        if agent.radius > 0:
+            evaluate_in_ball(sizes, agent, trace.pi[k], trace.Q[k], trace.V[k])
+        else:
+            c = trace.c[min(k, len(trace.c) - 1)] if agent.known else agent.c_hat
+            evaluate_clipped(sizes, c, P if agent.known else agent.p_bar, trace.pi[k], trace.Q[k], trace.V[k])
+        improve(sizes, trace.Q[k], agent.t, agent.logits, trace.pi[k + 1])
+        update_model(sizes, agent, trace, k)

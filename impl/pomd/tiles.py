@@ -1,0 +1,180 @@
+"""The true values, occupancies and comparator of a few dozen episodes at a time.
+
+Given a trace, episodes are independent of each other but for running sums. A tile therefore puts the
+episode on the last axis, and every inner loop runs over episodes: it vectorises whatever the model's
+shape, and is compiled once for all shapes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..planning import backward_induction, greedy, occupancy
+from .episodes import Trace, inlined, lean
+
+
+class Tile(NamedTuple):
+    """Arrays [h][s][a][k], [h][s][k] and [h][k]. Rows are padded, and only the first `count` entries count."""
+
+    pi: np.ndarray
+    Q: np.ndarray
+    c: np.ndarray
+    c_hat: np.ndarray
+    backup: np.ndarray
+    """c + pV, so that the residual r is backup - Q."""
+    n: np.ndarray
+    """The visits in earlier episodes."""
+    best_w: np.ndarray
+    """The occupancy of the best policy in hindsight for the prefix that ends with episode k."""
+    V: np.ndarray
+    V_pi: np.ndarray
+    V_other: np.ndarray
+    d: np.ndarray
+    u: np.ndarray
+    visited: np.ndarray
+    """s * A + a."""
+    rows: np.ndarray
+    """Scratch."""
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line, which vector loads need for their full speed."""
+    memory = np.zeros(math.prod(shape) + 8)
+    skip = -memory.ctypes.data % 64 // 8
+    return memory[skip : skip + math.prod(shape)].reshape(shape)
+
+
+def empty_tile(P: np.ndarray, c: np.ndarray, start: int, width: int) -> Tile:
+    """A tile that already holds the costs c and their best policy, which serves as long as they stay."""
+    H, S, A = c.shape
+    pairs = [aligned_zeros(H, S, A, width + 8) for _ in range(7)]
+    states = [aligned_zeros(H + 1, S, width + 8) for _ in range(5)]
+    tile = Tile(*pairs, *states, aligned_zeros(H, width + 8), aligned_zeros(A + 8, width + 8))
+    best = greedy(backward_induction(P, -c)[1])
+    tile.c[:] = c[..., None]
+    tile.best_w[:] = (occupancy(P, best, start)[..., None] * best)[..., None]
+    return tile
+
+
+@inlined
+def fill(row: np.ndarray, value: float, count: int) -> None:
+    for k in range(count):
+        row[k] = value
+
+
+@lean
+def running_sum(row: np.ndarray, count: int, before: float) -> float:
+    """Replace a row by its prefix sums, continued from `before`, and return the last of them.
+
+    The row is summed apart from `before`, which keeps rounding small over 1e9 episodes.
+    """
+    total = 0.0
+    for i in range(count // 4):  # Four at a time, so that the additions need not wait for each other.
+        k, base = 4 * i, before + total
+        one, two = row[k], row[k] + row[k + 1]
+        three, four = two + row[k + 2], two + (row[k + 2] + row[k + 3])
+        row[k], row[k + 1], row[k + 2], row[k + 3] = base + one, base + two, base + three, base + four
+        total += four
+    for k in range(count // 4 * 4, count):
+        total += row[k]
+        row[k] = before + total
+    return before + total
+
+
+@lean
+def back_up(c: np.ndarray, p: np.ndarray, V: np.ndarray, last: bool, out: np.ndarray, count: int) -> None:
+    """out = c + pV, for one row p of the model. Nothing follows the last step."""
+    S = 0 if last else len(p)
+    weight = p[0] if S % 2 else 0.0
+    for k in range(count):
+        out[k] = c[k] + weight * V[0, k]
+    for x in range(S % 2, S, 2):
+        one, two = p[x], p[x + 1]
+        if one > 0 or two > 0:
+            for k in range(count):
+                out[k] += one * V[x, k] + two * V[x + 1, k]
+
+
+@lean
+def load(tile: Tile, trace: Trace, begin: int, count: int, varying: bool, with_u: bool) -> None:
+    """Transpose the episodes begin..begin + count - 1 of a trace into the tile."""
+    _, H, S, A = trace.Q.shape
+    pi, Q, V, c, u = trace.pi[begin:], trace.Q[begin:], trace.V[begin:], trace.c[begin:], trace.u[begin:]
+    states, actions = trace.states[begin:], trace.actions[begin:]
+    for h in range(H):
+        for k in range(count):
+            tile.visited[h, k] = states[k, h] * A + actions[k, h]
+        for s in range(S):
+            for k in range(count):
+                tile.V[h, s, k] = V[k, h, s]
+            for k in range(count if with_u else 0):
+                tile.u[h, s, k] = u[k, h, s]
+            for a in range(A):
+                for k in range(count):
+                    tile.pi[h, s, a, k], tile.Q[h, s, a, k] = pi[k, h, s, a], Q[k, h, s, a]
+                tile.pi[h, s, a, count] = pi[count, h, s, a]
+                for k in range(count if varying else 0):
+                    tile.c[h, s, a, k] = c[k, h, s, a]
+
+
+@lean
+def evaluate(P: np.ndarray, c: np.ndarray, pi: np.ndarray, V: np.ndarray, q: np.ndarray, count: int) -> None:
+    """The values V of each episode's policy under the true model and the costs c."""
+    H, S, A, _ = P.shape
+    for h in range(H - 1, -1, -1):
+        for s in range(S):
+            fill(V[h, s], 0.0, count)
+            for a in range(A):
+                back_up(c[h, s, a], P[h, s, a], V[h + 1], h == H - 1, q, count)
+                for k in range(count):
+                    V[h, s, k] += pi[h, s, a, k] * q[k]
+
+
+@lean
+def occupy(P: np.ndarray, pi: np.ndarray, start: int, d: np.ndarray, w: np.ndarray, count: int) -> None:
+    """The state occupancies d of each episode's policy. `w` is scratch."""
+    H, S, A, _ = P.shape
+    for h in range(H):
+        for s in range(S):
+            fill(d[h, s], 1.0 * (h == 0 and s == start), count)
+    for h in range(H - 1):
+        for s in range(S):
+            if h == 0 and s != start:
+                continue
+            for a in range(A):
+                for k in range(count):
+                    w[k] = d[h, s, k] * pi[h, s, a, k]
+                for x in range(S):
+                    p = P[h, s, a, x]
+                    for k in range(count if p > 0 else 0):
+                        d[h + 1, x, k] += p * w[k]
+
+
+@lean
+def look_back(P: np.ndarray, start: int, tile: Tile, paid: np.ndarray, best: np.ndarray, count: int) -> None:
+    """Backward induction on the costs summed over each prefix, into tile.best_w and the values `best`."""
+    H, S, A, _ = P.shape
+    total, q, choice, V = tile.rows[0], tile.rows[1], tile.rows[2], tile.V_other
+    for h in range(H - 1, -1, -1):
+        for s in range(S):
+            fill(V[h, s], np.inf, count)
+            for a in range(A):
+                for k in range(count):
+                    total[k] = tile.c[h, s, a, k]
+                paid[h, s, a] = running_sum(total, count, paid[h, s, a])
+                back_up(total, P[h, s, a], V[h + 1], h == H - 1, q, count)
+                for k in range(count):
+                    choice[k] = float(a) if q[k] < V[h, s, k] else choice[k]
+                    V[h, s, k] = min(V[h, s, k], q[k])
+            for a in range(A):
+                for k in range(count):
+                    tile.best_w[h, s, a, k] = 1.0 if choice[k] == a else 0.0
+    for k in range(count):
+        best[k] = V[0, start, k]
+    occupy(P, tile.best_w, start, V, q, count)
+    for h in range(H):
+        for s in range(S):
+            for a in range(A):
+                for k in range(count):
+                    tile.best_w[h, s, a, k] *= V[h, s, k]
