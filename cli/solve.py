@@ -40,7 +40,9 @@ def solve(
     noun = "cost" if mdp.given_as_costs else "value"
     lines = [f"{s:>5}  {actions[s]:>6}  {cell:>{width}}" for s, cell in enumerate(cells)]
     typer.echo("\n".join([f"state  action  {noun:>{width}}", *lines]))
-    headline = cells[mdp.start] + (f" (about {_decimal(float(values[mdp.start]))})" if exact else "")
+    headline = cells[mdp.start]
+    if "/" in headline:
+        headline += f" (about {_decimal(float(values[mdp.start]))})"
     typer.echo(f"\nOptimal {noun} from state {mdp.start} at horizon {mdp.T}: {headline}")
 
 

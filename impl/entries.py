@@ -1,5 +1,6 @@
 """Turns a user's nested lists or arrays into rectangular arrays of finite numbers, float or exact."""
 
+import contextlib
 import functools
 import math
 import numbers
@@ -172,6 +173,9 @@ def _number(entry: Any) -> Any:
 
 @functools.lru_cache(4096)
 def _parsed(text: str) -> Any:
+    with contextlib.suppress(ValueError):
+        if repr(number := float(text)) == text:
+            return number
     text = re.sub(r" ?/ ?", "/", text.strip()).replace("\N{MINUS SIGN}", "-")
     if len(text) > _MAX_CHARACTERS or not _SPELLING.fullmatch(text):
         return None

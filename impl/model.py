@@ -101,7 +101,8 @@ def tvmdp(
     lengths = {"transitions": len(P)} if P.ndim == 4 else {}
     if horizon is not None:
         lengths["horizon"] = whole_number("horizon", horizon, 1, MAX_HORIZON)
-    axes = _reward_axes(name, r.shape, S, A, list(lengths.values()), reward_axes)
+    readings = _fitting_axes(name, r.shape, S, A, reward_axes)
+    axes = readings[0] if set(lengths.values()) <= {len(r)} else readings[-1]
     if axes.startswith("[t]"):
         lengths[name] = len(r)
     T = _horizon(lengths)
@@ -124,6 +125,11 @@ def tvmdp(
     model = TVMDP(
         np.broadcast_to(P, (T, S, A, S)), r, bounds, whole_number("start", start, 0, S - 1), costs is not None
     )
+    if len(readings) > 1 and S > 1:
+        logging.getLogger("lemmacheck").warning(
+            f"{name} of shape {(S, A, S)} is ambiguous, and is read as {axes}. "
+            f'Set reward_axes to "{readings[0]}" or "{readings[1]}" to say which is meant.'
+        )
     return _frozen(model, P, r, bounds)
 
 
@@ -176,7 +182,8 @@ def _exact_rows(P: np.ndarray) -> np.ndarray:
     return exact
 
 
-def _reward_axes(name: str, shape: tuple[int, ...], S: int, A: int, lengths: list[int], given: Any) -> str:
+def _fitting_axes(name: str, shape: tuple[int, ...], S: int, A: int, given: Any) -> list[str]:
+    """The index orders that rewards of this shape can have: two for a cube, with [t][s][a] first."""
     shapes = dict(
         zip(_REWARD_AXES, [(S, A), (*shape[:1], S, A), (S, A, S), (*shape[:1], S, A, S)], strict=True)
     )
@@ -188,18 +195,7 @@ def _reward_axes(name: str, shape: tuple[int, ...], S: int, A: int, lengths: lis
             f"{name} has shape {shape}, but transitions has {S} states and {A} actions. "
             f"Index it {given or ' or '.join(_REWARD_AXES)}."
         )
-    if len(fits) > 1 and S > 1 and all(length == S for length in lengths):
-        logging.getLogger("lemmacheck").warning(
-            f"{name} of shape {shape} is ambiguous, and is read as [t][s][a]. Set reward_axes to "
-            '"[s][a][s\']" if it depends on the next state, or to "[t][s][a]" to confirm this reading.'
-        )
-    elif len(fits) > 1 and any(length != S for length in lengths):
-        logging.getLogger("lemmacheck").warning(
-            f"{name} of shape {shape} is ambiguous, and is read as [s][a][s'] because the horizon is not "
-            f'{S}. Set reward_axes to "[s][a][s\']" to confirm this reading.'
-        )
-        return fits[1]
-    return fits[0]
+    return fits
 
 
 def _horizon(lengths: dict[str, int]) -> int:

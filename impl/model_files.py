@@ -32,7 +32,7 @@ def from_dict(document: Any, horizon: int | None = None) -> TVMDP:
         raise InputError(f"format is {version}, and this version reads format {FORMAT}. Upgrade lemmacheck.")
     for key in document:
         if key not in _KEYS:
-            near = difflib.get_close_matches(str(key).lower(), _KEYS, n=1)
+            near = difflib.get_close_matches(str(key).lower(), set(_KEYS) - set(document), n=1)
             remedy = f"Did you mean {near[0]!r}?" if near else f"The keys are {', '.join(_KEYS)}."
             raise InputError(f"The key {key!r:.60} is unknown. {remedy}")
     arguments: dict[str, Any] = {key: document[key] for key in _ARGUMENTS if document.get(key) is not None}
@@ -86,16 +86,23 @@ def _read_json(path: Path) -> Any:
     try:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cut_off = error.doc.count("{") > error.doc.count("}") or not error.doc.strip()
-        remedy = "The file is cut off: save or copy it again." if cut_off else "Correct the JSON there."
-        problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InputError(f"{problem} at line {error.lineno}, column {error.colno}. {remedy}") from None
+        raise InputError(_syntax_fault(error)) from None
     except UnicodeDecodeError as error:
         raise InputError(f"Byte {error.start} is not text. Save as JSON in UTF-8, or as .npz.") from None
     except InputError:
         raise
     except (RecursionError, ValueError):
         raise InputError("A list is nested too deeply, or a number is too long. Correct the JSON.") from None
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    text, where = error.doc, f"line {error.lineno}, column {error.colno}"
+    if text.count("{") > text.count("}") or not text.strip():
+        return f"The file is cut off: its JSON breaks at {where}. Save or copy it again."
+    return (
+        f"The JSON breaks at {where}, before {text[error.pos : error.pos + 12]!r} ({error.msg}). Correct the "
+        'JSON: it has no comments or trailing commas, and keys and fractions ("1/3") go in double quotes.'
+    )
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

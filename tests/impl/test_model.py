@@ -158,3 +158,9 @@ def test_too_many_numbers_for_exact_arithmetic_are_refused():
     model = tvmdp(np.full((1500, 1, 1500), 1 / 1500), np.zeros((1500, 1)), horizon=1)
     with pytest.raises(InputError, match="limit for exact arithmetic"):
         model.exact()
+
+
+def test_a_refused_model_gets_no_warning_beside_its_error(caplog):
+    with pytest.raises(InputError, match="start is 5"):
+        tvmdp(np.full((2, 2, 2), 0.5), np.zeros((2, 2, 2)), start=5)
+    assert not caplog.text

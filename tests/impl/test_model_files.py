@@ -69,6 +69,8 @@ def test_a_declared_drift_bound_is_written():
         (TEXT.replace("0.9", "0.9,"), "Correct the JSON"),
         (TEXT.replace("start", "horizon"), "'horizon' appears twice"),
         (json.dumps({"format": 2, "kernels": []}), "Upgrade lemmacheck"),
+        (json.dumps(MODEL | {"hosts": 1}), "'hosts' is unknown. The keys are"),
+        ('{"rewards": 1/3}', "line 1, column 14, before '/3}'"),
         ("{}", "'transitions' is missing"),
         ("[1]", "not an object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
