@@ -11,7 +11,7 @@ import numpy as np
 from ..compiled import kernel
 from .confidence import radius
 from .costs import CostProcess, choose_costs
-from .episodes import Sizes, Trace, dimensions, improve, inlined, lean, rank, roll_out
+from .episodes import Sizes, Trace, aligned_zeros, dimensions, improve, inlined, lean, padded, rank, roll_out
 from .setting import Setting
 
 
@@ -44,14 +44,16 @@ class Adversarial(NamedTuple):
 
 def adversarial(setting: Setting, everywhere: bool) -> Adversarial:
     H, S, A = shape = setting.H, setting.S, setting.A
-    models = ConfidenceSet(  # Before any visit the set is the whole simplex.
-        low=np.zeros((H, S, S * A)),
-        room=np.ones((H, S, S * A)),
-        spare=np.ones((H, S * A)),
-        left=np.zeros(S * A),
-        least=np.zeros(S * A),
+    pairs = padded(S * A)
+    models = ConfidenceSet(
+        low=aligned_zeros(H, S, pairs),
+        room=aligned_zeros(H, S, pairs),
+        spare=aligned_zeros(H, pairs),
+        left=aligned_zeros(pairs),
+        least=aligned_zeros(pairs),
         order=np.zeros(S, np.uint32),
     )
+    models.room[:] = models.spare[:] = 1  # Before any visit the set is the whole simplex.
     return Adversarial(
         setting.t,
         setting.gamma,
@@ -63,7 +65,7 @@ def adversarial(setting: Setting, everywhere: bool) -> Adversarial:
         moves=np.zeros((*shape, S)),
         bonus=np.zeros(shape),
         logits=np.zeros((2, H * S * A)),
-        miss=np.zeros(S),
+        miss=np.zeros((H, S if everywhere else 1, S)),
     )
 
 
@@ -71,34 +73,70 @@ def adversarial(setting: Setting, everywhere: bool) -> Adversarial:
 def minimise(sizes: Sizes, models: ConfidenceSet, h: int, f: np.ndarray) -> None:
     """Put min p f over the set of step h into models.least. Spare mass goes to the lowest f first."""
     _, S, A = dimensions(sizes)
-    low, room, spare, left, least, order = models
+    low, room, left, least, order = models.low[h], models.room[h], models.left, models.least, models.order
     rank(S, f, order)
-    for pair in range(S * A):
-        left[pair], least[pair] = spare[h, pair], 0.0
-    for i in range(S):
+    for pair in range(padded(S * A)):
+        left[pair], least[pair] = models.spare[h, pair], 0.0
+    for i in range(0, S // 4 * 4, 4):  # Four states share a pass over `left` and `least`.
+        w, x, y, z = order[i], order[i + 1], order[i + 2], order[i + 3]
+        f_w, f_x, f_y, f_z = f[w], f[x], f[y], f[z]
+        for pair in range(padded(S * A)):
+            mass, total = pour(left[pair], least[pair], low[w, pair], room[w, pair], f_w)
+            mass, total = pour(mass, total, low[x, pair], room[x, pair], f_x)
+            mass, total = pour(mass, total, low[y, pair], room[y, pair], f_y)
+            left[pair], least[pair] = pour(mass, total, low[z, pair], room[z, pair], f_z)
+    for i in range(S // 4 * 4, S):
         x = order[i]
-        value = f[x]
-        for pair in range(S * A):
-            added = min(left[pair], room[h, x, pair])
-            left[pair] -= added
-            least[pair] += (low[h, x, pair] + added) * value
+        f_x = f[x]
+        for pair in range(padded(S * A)):
+            left[pair], least[pair] = pour(left[pair], least[pair], low[x, pair], room[x, pair], f_x)
 
 
 @inlined
-def most_likely(sizes: Sizes, agent: Adversarial, pi: np.ndarray, start: int, h: int, target: int) -> float:
-    """u_h(target) of (7.1). `miss` is minus the chance of reaching the target, so it is minimised."""
-    _, S, A = dimensions(sizes)
-    miss = agent.miss
+def pour(mass: float, total: float, low: float, room: float, f: float) -> tuple[float, float]:
+    """Give one state as much of the spare mass as it has room for. Returns the mass left and the new p f."""
+    added = min(mass, room)
+    return mass - added, total + (low + added) * f
+
+
+@inlined
+def bound_occupancy(sizes: Sizes, agent: Adversarial, start: int, trace: Trace, k: int) -> None:
+    """u of (7.1), into trace.u[k]. Each target (h, x) is a row of `miss`: minus the chance of reaching it.
+
+    All targets step back together, so that each step's set is read from memory once.
+    """
+    H, S, A = dimensions(sizes)
+    models, pi, u, each = agent.models, trace.pi[k], trace.u[k], S if agent.everywhere else 1
+    for m in range(H - 2, -1, -1):
+        sources = (start, start + 1) if m == 0 else (0, S)
+        for i in range(each):  # The targets one step ahead take all the mass that they can.
+            x, miss = np.uint32(i) if agent.everywhere else trace.states[k, m + 1], agent.miss[m + 1, i]
+            for pair in range(padded(S * A)):
+                most = models.low[m, x, pair] + min(models.spare[m, pair], models.room[m, x, pair])
+                models.least[pair] = -most
+            average(sizes, pi[m], models.least, sources, miss)
+        for h in range(m + 2, H):
+            for i in range(each):
+                minimise(sizes, models, m, agent.miss[h, i])
+                average(sizes, pi[m], models.least, sources, agent.miss[h, i])
     for s in range(S):
-        miss[s] = -1.0 * (s == target)
-    for m in range(h - 1, -1, -1):
-        minimise(sizes, agent.models, m, miss)
+        u[0, s] = 1.0 * (s == start)
+    for h in range(1, H):
         for s in range(S):
-            total = 0.0
-            for a in range(A):
-                total += pi[m, s, a] * agent.models.least[s * A + a]
-            miss[s] = total
-    return 0.0 - miss[start]
+            u[h, s] = -agent.miss[h, s, start] if agent.everywhere else np.nan
+        if not agent.everywhere:
+            u[h, trace.states[k, h]] = -agent.miss[h, 0, start]
+
+
+@inlined
+def average(sizes: Sizes, pi: np.ndarray, q: np.ndarray, states: tuple[int, int], out: np.ndarray) -> None:
+    """out[s] = <q[s], pi[s]> for a range of states, where q is a row over pairs."""
+    A = len(sizes[2])
+    for s in range(max(states[0], 0), states[1]):
+        total = 0.0
+        for a in range(A):
+            total += pi[s, a] * q[s * A + a]
+        out[s] = total
 
 
 @inlined
@@ -147,7 +185,8 @@ def update_set(sizes: Sizes, agent: Adversarial, trace: Trace, k: int) -> None:
             placed += floor
             width += epsilon
         spare[h, pair] = 1 - placed
-        agent.bonus[h, s, a] = min(width / 2, 1.0) * (H - 1 - h) / agent.gamma
+        if agent.additive:
+            agent.bonus[h, s, a] = min(width / 2, 1.0) * (H - 1 - h) / agent.gamma
 
 
 @kernel
@@ -163,16 +202,10 @@ def play_adversarial(
     trace: Trace,
 ) -> None:
     """Play len(uniforms) episodes after `done` earlier ones, from the policy trace.pi[0]."""
-    H, S, _ = dimensions(sizes)
     for k in range(len(uniforms)):
         choose_costs(sizes, costs, done + k, trace, k)
         roll_out(sizes, P, start, costs.bernoulli, uniforms, trace, k)
-        for h in range(H):
-            for s in range(S):
-                trace.u[k, h, s] = np.nan
-            visited = int(trace.states[k, h])
-            for s in range(0 if agent.everywhere else visited, S if agent.everywhere else visited + 1):
-                trace.u[k, h, s] = most_likely(sizes, agent, trace.pi[k], start, h, s)
+        bound_occupancy(sizes, agent, start, trace, k)
         evaluate_optimistically(sizes, agent, trace, k)
         improve(sizes, trace.Q[k], agent.t, agent.logits, trace.pi[k + 1])
         update_set(sizes, agent, trace, k)

@@ -144,26 +144,27 @@ class Bounds:
 
     # Algorithm 3.
 
-    def model_error(self, k: Any) -> Any:
-        """Phi: one step's sum of w times the l1 error that Lemma 9 allows."""
-        z, pairs, B = self.setting, self.setting.S * self.setting.A, self.count_slack + 1
-        roots, inverses = inverse_root_sum(k, pairs, B), inverse_count_sum(k, pairs, B)
-        return C1 * math.sqrt(z.S * z.L) * roots + C2 * z.S * z.L * inverses
+    def adversarial_bias(self, k: Any) -> tuple[Any, Any, Any]:
+        """The bounds of (C.12), Lemma 20 and Lemma 13. Each builds on the one before."""
+        z, B = self.setting, self.count_slack + 1  # Their counts are (n - 1) v 1.
+        roots, inverses = inverse_root_sum(k, z.S * z.A, B), inverse_count_sum(k, z.S * z.A, B)
+        two, three = math.comb(z.H, 2), math.comb(z.H, 3)
+        model = two * C1 * math.sqrt(z.S * z.L) * roots + two * C2 * z.S * z.L * inverses
+
+        second_order = z.S**2 * z.L * (C1 * KAPPA * three + C2 * two) * inverses
+        trivial, crude, fine = (z.H - 1) * (z.S - 1) * k, z.S / 2 * model, model + second_order
+        occupancy = np.minimum(trivial, np.minimum(crude, fine))
+
+        costs = occupancy + z.gamma * z.H * z.S * z.A * k + self.estimate_shortfall
+        return model, occupancy, costs + model + self.model_value_excess
 
     def lemma_20(self, k: Any) -> Any:
-        """The sum of u - d over episodes, steps and states: the least of three bounds."""
-        z, two, three = self.setting, math.comb(self.setting.H, 2), math.comb(self.setting.H, 3)
-        first_order = two * self.model_error(k)
-        inverses = inverse_count_sum(k, z.S * z.A, self.count_slack + 1)
-        second_order = z.S**2 * z.L * (C1 * KAPPA * three + C2 * two) * inverses
-        trivial = (z.H - 1) * (z.S - 1) * k
-        return np.minimum(trivial, np.minimum(z.S / 2 * first_order, first_order + second_order))
+        """The sum of u - d over episodes, steps and states."""
+        return self.adversarial_bias(k)[1]
 
     def lemma_13(self, k: Any) -> Any:
-        """Term (i), by (C.7) to (C.12)."""
-        z = self.setting
-        costs = self.lemma_20(k) + z.gamma * z.H * z.S * z.A * k + self.estimate_shortfall
-        return costs + math.comb(z.H, 2) * self.model_error(k) + self.model_value_excess
+        """Term (i)."""
+        return self.adversarial_bias(k)[2]
 
     def lemma_14(self, k: Any) -> Any:
         """Term (ii): Lemma 17 with Q^2 <= H_h Q / gamma, and F^{v,MD}."""

@@ -11,7 +11,7 @@ from .episodes import inlined
 def radius(p_bar: Any, n: Any, L: Any) -> Any:
     """Epsilon of (C.3), for an empirical probability p_bar after n visits."""
     x = L / np.maximum(n - 1, 1)
-    return 2 * np.sqrt(p_bar * (1 - p_bar) * x) + 14 * x / 3
+    return 2 * np.sqrt(p_bar * (1 - p_bar) * x) + 14 / 3 * x
 
 
 def optimistic_model(p_bar: np.ndarray, epsilon: np.ndarray, V: np.ndarray) -> np.ndarray:

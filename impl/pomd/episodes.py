@@ -1,5 +1,6 @@
 """What the compiled algorithms share: the record of a stretch of episodes, the rollout and the update."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,13 @@ class Trace(NamedTuple):
     """[k][h], the costs that the agent saw."""
 
 
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line, which vector loads need for their full speed."""
+    memory = np.zeros(math.prod(shape) + 8)
+    skip = -memory.ctypes.data % 64 // 8
+    return memory[skip : skip + math.prod(shape)].reshape(shape)
+
+
 def empty_trace(episodes: int, c: np.ndarray, varying: bool) -> Trace:
     H, S, A = c.shape
     return Trace(
@@ -50,6 +58,12 @@ def empty_trace(episodes: int, c: np.ndarray, varying: bool) -> Trace:
 @inlined
 def dimensions(sizes: Sizes) -> tuple[int, int, int]:
     return len(sizes[0]), len(sizes[1]), len(sizes[2])
+
+
+@inlined
+def padded(pairs: int) -> int:
+    """The length of a row over all pairs s * A + a: whole vectors of eight, unless it is shorter than one."""
+    return pairs if pairs < 8 else (pairs + 7) // 8 * 8
 
 
 @inlined

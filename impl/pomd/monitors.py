@@ -30,6 +30,7 @@ class Rules(NamedTuple):
 
     algorithm: int
     P: np.ndarray
+    root_P: np.ndarray
     start: int
     varying: bool
     best_value: float
@@ -234,26 +235,33 @@ def watch_optimistic_model(book: Book, rules: Rules, tile: Tile, sums: Sums) -> 
 @lean
 def sum_model_errors(rules: Rules, tile: Tile, series: np.ndarray, count: int) -> None:
     """Algorithm 3: the parts of (C.11), with e from Lemma 9 capped at 1, and the sums of F^{v,1}, F^{v,2}."""
-    (H, S, A, _), w, root = rules.P.shape, tile.rows[0], tile.rows[1]
+    (H, S, A, _), w, root, inverses = rules.P.shape, tile.rows[0], tile.rows[1], tile.rows[2]
+    errors, roots, (linear, square) = tile.rows[8:], tile.rows[8 + S :], rules.lemma_9
     for h in range(H - 1):
+        fill(inverses, 0.0, count)
+        for x in range(2 * S):
+            fill(errors[x], 0.0, count)
         for s in range(S):
-            if h == 0 and s != rules.start:
-                continue
-            for a in range(A):
+            for a in range(A if h > 0 or s == rules.start else 0):
                 for k in range(count):
                     w[k] = tile.d[h, s, k] * tile.pi[h, s, a, k]
                     root[k] = 1 / math.sqrt(max(tile.n[h, s, a, k] - 1, 1.0))
+                for k in range(count):
+                    inverses[k] += w[k] * root[k] * root[k]
                 for x in range(S):
-                    root_p, V, V_pi = math.sqrt(rules.P[h, s, a, x]), tile.V[h + 1, x], tile.V_pi[h + 1, x]
-                    first, second = rules.lemma_9[0] * root_p, rules.lemma_9[1]
+                    root_p, error, weight = rules.root_P[h, s, a, x], errors[x], roots[x]
                     for k in range(count):
-                        e = min(root[k] * (first + second * root[k]), 1.0)
-                        series[B1, k] += w[k] * e * V_pi[k]
-                        series[B2, k] += w[k] * e * (V[k] - V_pi[k])
-                    for k in range(count):
-                        excess = w[k] * root[k] * (V[k] - V_pi[k])
-                        series[V1, k] += root_p * excess
-                        series[V2, k] += root[k] * excess
+                        mass, shrink = w[k], root[k]
+                        error[k] += mass * min(shrink * (linear * root_p + square * shrink), 1.0)
+                        weight[k] += mass * shrink * root_p
+        for x in range(S):
+            V, V_pi = tile.V[h + 1, x], tile.V_pi[h + 1, x]
+            for k in range(count):
+                series[B1, k] += errors[x, k] * V_pi[k]
+                series[B2, k] += errors[x, k] * (V[k] - V_pi[k])
+            for k in range(count):
+                series[V1, k] += roots[x, k] * (V[k] - V_pi[k])
+                series[V2, k] += inverses[k] * (V[k] - V_pi[k])
 
 
 @kernel
@@ -270,7 +278,7 @@ def watch_trace(
             fill(series[row], 0.0, count)
         load(tile, trace, begin, count, rules.varying, adversarial)
         evaluate(rules.P, tile.c, tile.pi, tile.V_pi, tile.rows[0], count)
-        occupy(rules.P, tile.pi, start, tile.d, tile.rows[0], count)
+        occupy(rules.P, tile.pi, start, tile.d, tile.rows, count)
         if rules.varying:
             look_back(rules.P, start, tile, sums.c, series[BEST], count)
         for k in range(count):

@@ -9,10 +9,10 @@ from . import ledger, monitors, steps
 from .bounds import C1, C2, Bounds
 from .costs import CostProcess
 from .deviations import watch_deviations
-from .episodes import Trace
+from .episodes import Trace, aligned_zeros
 from .ledger import NOWHERE, Book, compare
 from .results import Sighting, Watched
-from .tiles import aligned_zeros, empty_tile
+from .tiles import empty_tile
 from .totals import applicable, comparisons
 
 
@@ -32,6 +32,7 @@ class Observer:
         self.rules = monitors.Rules(
             algorithm=("known", "stochastic", "adversarial").index(z.algorithm),
             P=P,
+            root_P=np.sqrt(P) if adversarial else P,
             start=z.start,
             varying=costs.varying,
             best_value=-float(backward_induction(P, -c)[0][0, z.start]),
@@ -46,7 +47,7 @@ class Observer:
             value_excess=np.array([each.value_excess if adversarial else [0.0] for each in both]),
         )
         self.limits = np.array([[each.cost_deviation, each.transition_deviation] for each in both]).T.copy()
-        width = min(most, 256 if c.size <= 32 else 128 if c.size <= 256 else 64)
+        width = min(most, 256 if c.size <= 256 else 128)
         self.tile = empty_tile(P, c, z.start, width)
         by_pair, by_state = np.zeros((6, *c.shape)), np.zeros((2, z.H, z.S))
         self.sums = monitors.Sums(*by_pair, *by_state, np.zeros(monitors.SUMMED))

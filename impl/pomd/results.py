@@ -100,6 +100,12 @@ class Run:
         return self.bound is None or self.bound >= self.worst_regret
 
     @property
+    def left_burn_in(self) -> bool:
+        """Whether Q was ever positive. Until it is, the policy is uniform and the steps hold trivially."""
+        highest = (self.steps.get("pomd/remark-b1") or self.steps["pomd/remark-c1"]).closest
+        return highest is not None and highest.small > 0
+
+    @property
     def failures(self) -> dict[str, Sighting]:
         """The failure events that occurred, and where each first did."""
         return {name: event.breach for name, event in self.events.items() if event.breach}

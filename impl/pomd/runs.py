@@ -1,5 +1,6 @@
 """One run of a POMD algorithm under the monitors."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
@@ -20,7 +21,7 @@ from .results import Curve, Run
 from .setting import Setting, require_one_of, tune
 from .stochastic import learner, play_stochastic
 
-DEFAULT_COSTS = {"known": "fixed", "stochastic": "bernoulli", "adversarial": "switching"}
+DEFAULT_COSTS = {"known": "fixed", "stochastic": "bernoulli", "adversarial": "fixed"}
 _CURVE_ROWS = [monitors.REGRET, monitors.BIAS, monitors.MIRROR, monitors.OPTIMISM]
 
 
@@ -66,7 +67,7 @@ def run(
     elif algorithm == "adversarial":
         play, player = play_adversarial, adversarial(setting, bool(everywhere))
     else:
-        play, player = play_stochastic, learner(setting)
+        play, player = play_stochastic, learner(setting, P)
     stretch = min(setting.K, _stretch(c.size), 256 if agent else setting.K)
     sizes = _sizes(setting, specialise)
     trace = empty_trace(stretch, c, process.varying)
@@ -127,13 +128,13 @@ def _validate(setting: Setting, costs: str, seed: int, events: str, tolerance: f
 
 def _stretch(pairs: int) -> int:
     """Episodes per call: enough to hide Python's share, and few enough for the trace to stay in cache."""
-    return min(max(2**17 // pairs // 64 * 64, 128), 8192) if pairs <= 20_000 else 16
+    return min(max(2**18 // pairs // 256 * 256, 256), 8192) if pairs <= 10_000 else 16
 
 
 def _sizes(setting: Setting, specialise: bool | None) -> Sizes:
     shape = setting.H, setting.S, setting.A
     if specialise is None:  # Compiling takes about as long as it saves on this many entries.
-        specialise = max(shape) <= 32 and setting.K * np.prod(shape) >= 10**9
+        specialise = max(shape) <= 32 and setting.K * math.prod(shape) >= 3 * 10**8
     H, S, A = ((0,) * size if specialise else np.zeros(size) for size in shape)
     return H, S, A
 

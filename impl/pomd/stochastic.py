@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiled import kernel
 from .costs import CostProcess, choose_costs
-from .episodes import Sizes, Trace, dimensions, improve, inlined, lean, rank, roll_out
+from .episodes import Sizes, Trace, aligned_zeros, dimensions, improve, inlined, lean, padded, rank, roll_out
 from .setting import Setting
 
 
@@ -25,16 +25,21 @@ class Learner(NamedTuple):
     moves: np.ndarray
     c_hat: np.ndarray
     p_bar: np.ndarray
+    """[h][s'][s * A + a], so that the sweep over pairs vectorises."""
+    ahead: np.ndarray
     logits: np.ndarray
     order: np.ndarray
 
 
-def learner(setting: Setting) -> Learner:
+def learner(setting: Setting, P: np.ndarray) -> Learner:
     H, S, A = shape = setting.H, setting.S, setting.A
     beta, radius = setting.beta, 0.0
     if setting.variant == "optimistic-model":
         beta = setting.bonus_scale * setting.cost_radius
         radius = setting.bonus_scale * setting.transition_radius
+    p_bar = aligned_zeros(H, S, padded(S * A))
+    if setting.algorithm == "known":
+        p_bar[..., : S * A] = P.reshape(H, S * A, S).transpose(0, 2, 1)
     return Learner(
         setting.algorithm == "known",
         setting.t,
@@ -44,27 +49,51 @@ def learner(setting: Setting) -> Learner:
         paid=np.zeros(shape),
         moves=np.zeros((*shape, S)),
         c_hat=np.full(shape, -beta),
-        p_bar=np.zeros((*shape, S)),
+        p_bar=p_bar,
+        ahead=aligned_zeros(padded(S * A)),
         logits=np.zeros((2, H * S * A)),
         order=np.zeros(S, np.uint32),
     )
 
 
 @inlined
+def expect(sizes: Sizes, p: np.ndarray, V: np.ndarray, out: np.ndarray) -> None:
+    """Add pV to `out` for all pairs. Four states share a pass over `out`."""
+    _, S, A = dimensions(sizes)
+    for x in range(0, S // 4 * 4, 4):
+        v0, v1, v2, v3, p0, p1, p2, p3 = (
+            V[x],
+            V[x + 1],
+            V[x + 2],
+            V[x + 3],
+            p[x],
+            p[x + 1],
+            p[x + 2],
+            p[x + 3],
+        )
+        for pair in range(padded(S * A)):
+            out[pair] += p0[pair] * v0 + p1[pair] * v1 + p2[pair] * v2 + p3[pair] * v3
+    for x in range(S // 4 * 4, S):
+        v0, p0 = V[x], p[x]
+        for pair in range(padded(S * A)):
+            out[pair] += p0[pair] * v0
+
+
+@inlined
 def evaluate_clipped(
-    sizes: Sizes, c_hat: np.ndarray, p_bar: np.ndarray, pi: np.ndarray, Q: np.ndarray, V: np.ndarray
+    sizes: Sizes, agent: Learner, c_hat: np.ndarray, pi: np.ndarray, Q: np.ndarray, V: np.ndarray
 ) -> None:
-    """The policy evaluation of Algorithm 2, into Q and V. V[H] must be zero."""
+    """The policy evaluation of Algorithm 2, into Q and V."""
     H, S, A = dimensions(sizes)
     for h in range(H - 1, -1, -1):
+        for pair in range(padded(S * A)):
+            agent.ahead[pair] = 0.0
+        if h < H - 1:
+            expect(sizes, agent.p_bar[h], V[h + 1], agent.ahead)
         for s in range(S):
-            value = 0
+            value = 0.0
             for a in range(A):
-                q = c_hat[h, s, a]
-                if h < H - 1:
-                    for x in range(S):
-                        q += p_bar[h, s, a, x] * V[h + 1, x]
-                Q[h, s, a] = q = max(q, 0)
+                Q[h, s, a] = q = max(c_hat[h, s, a] + agent.ahead[s * A + a], 0.0)
                 value += q * pi[h, s, a]
             V[h, s] = value
 
@@ -83,9 +112,9 @@ def evaluate_in_ball(sizes: Sizes, agent: Learner, pi: np.ndarray, Q: np.ndarray
                 q = agent.c_hat[h, s, a] + lowest
                 for i in range(S - 1, 0, -1):  # Mass leaves the dearest states for the cheapest one.
                     x = agent.order[i]
-                    moved = min(movable, agent.p_bar[h, s, a, x])
+                    moved = min(movable, agent.p_bar[h, x, s * A + a])
                     movable -= moved
-                    q += (agent.p_bar[h, s, a, x] - moved) * (V[h + 1, x] - lowest)
+                    q += (agent.p_bar[h, x, s * A + a] - moved) * (V[h + 1, x] - lowest)
                 Q[h, s, a] = max(q, 0)
                 V[h, s] += Q[h, s, a] * pi[h, s, a]
 
@@ -93,7 +122,7 @@ def evaluate_in_ball(sizes: Sizes, agent: Learner, pi: np.ndarray, Q: np.ndarray
 @inlined
 def update_model(sizes: Sizes, agent: Learner, trace: Trace, k: int) -> None:
     """Update the counters, the empirical model and the bonus (6.1), in the visited rows."""
-    H, S, _ = dimensions(sizes)
+    H, S, A = dimensions(sizes)
     for h in range(H):
         s, a = trace.states[k, h], trace.actions[k, h]
         agent.n[h, s, a] += 1
@@ -103,7 +132,7 @@ def update_model(sizes: Sizes, agent: Learner, trace: Trace, k: int) -> None:
         if h < H - 1:
             agent.moves[h, s, a, trace.states[k, h + 1]] += 1
             for x in range(S):
-                agent.p_bar[h, s, a, x] = agent.moves[h, s, a, x] * share
+                agent.p_bar[h, x, s * A + a] = agent.moves[h, s, a, x] * share
 
 
 @kernel
@@ -126,6 +155,7 @@ def play_stochastic(
             evaluate_in_ball(sizes, agent, trace.pi[k], trace.Q[k], trace.V[k])
         else:
             c = trace.c[min(k, len(trace.c) - 1)] if agent.known else agent.c_hat
-            evaluate_clipped(sizes, c, P if agent.known else agent.p_bar, trace.pi[k], trace.Q[k], trace.V[k])
+            evaluate_clipped(sizes, agent, c, trace.pi[k], trace.Q[k], trace.V[k])
         improve(sizes, trace.Q[k], agent.t, agent.logits, trace.pi[k + 1])
-        update_model(sizes, agent, trace, k)
+        if not agent.known:
+            update_model(sizes, agent, trace, k)

@@ -5,13 +5,12 @@ episode on the last axis, and every inner loop runs over episodes: it vectorises
 shape, and is compiled once for all shapes.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..planning import backward_induction, greedy, occupancy
-from .episodes import Trace, inlined, lean
+from .episodes import Trace, aligned_zeros, inlined, lean
 
 
 class Tile(NamedTuple):
@@ -38,19 +37,12 @@ class Tile(NamedTuple):
     """Scratch."""
 
 
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """Zeros that start on a cache line, which vector loads need for their full speed."""
-    memory = np.zeros(math.prod(shape) + 8)
-    skip = -memory.ctypes.data % 64 // 8
-    return memory[skip : skip + math.prod(shape)].reshape(shape)
-
-
 def empty_tile(P: np.ndarray, c: np.ndarray, start: int, width: int) -> Tile:
     """A tile that already holds the costs c and their best policy, which serves as long as they stay."""
     H, S, A = c.shape
     pairs = [aligned_zeros(H, S, A, width + 8) for _ in range(7)]
     states = [aligned_zeros(H + 1, S, width + 8) for _ in range(5)]
-    tile = Tile(*pairs, *states, aligned_zeros(H, width + 8), aligned_zeros(A + 8, width + 8))
+    tile = Tile(*pairs, *states, aligned_zeros(H, width + 8), aligned_zeros(8 + max(A, 2 * S), width + 8))
     best = greedy(backward_induction(P, -c)[1])
     tile.c[:] = c[..., None]
     tile.best_w[:] = (occupancy(P, best, start)[..., None] * best)[..., None]
@@ -86,14 +78,26 @@ def running_sum(row: np.ndarray, count: int, before: float) -> float:
 def back_up(c: np.ndarray, p: np.ndarray, V: np.ndarray, last: bool, out: np.ndarray, count: int) -> None:
     """out = c + pV, for one row p of the model. Nothing follows the last step."""
     S = 0 if last else len(p)
-    weight = p[0] if S % 2 else 0.0
+    odd = p[0] if S % 2 else 0.0
     for k in range(count):
-        out[k] = c[k] + weight * V[0, k]
-    for x in range(S % 2, S, 2):
-        one, two = p[x], p[x + 1]
-        if one > 0 or two > 0:
-            for k in range(count):
-                out[k] += one * V[x, k] + two * V[x + 1, k]
+        out[k] = c[k] + odd * V[0, k]
+    if S % 4 >= 2:
+        p0, p1, V0, V1 = p[S % 2], p[S % 2 + 1], V[S % 2], V[S % 2 + 1]
+        for k in range(count):
+            out[k] += p0 * V0[k] + p1 * V1[k]
+    for x in range(S % 4, S, 4):  # Four states share a pass over `out`.
+        p0, p1, p2, p3, V0, V1, V2, V3 = (
+            p[x],
+            p[x + 1],
+            p[x + 2],
+            p[x + 3],
+            V[x],
+            V[x + 1],
+            V[x + 2],
+            V[x + 3],
+        )
+        for k in range(count if p0 + p1 + p2 + p3 > 0 else 0):
+            out[k] += p0 * V0[k] + p1 * V1[k] + p2 * V2[k] + p3 * V3[k]
 
 
 @lean
@@ -133,7 +137,7 @@ def evaluate(P: np.ndarray, c: np.ndarray, pi: np.ndarray, V: np.ndarray, q: np.
 
 @lean
 def occupy(P: np.ndarray, pi: np.ndarray, start: int, d: np.ndarray, w: np.ndarray, count: int) -> None:
-    """The state occupancies d of each episode's policy. `w` is scratch."""
+    """The state occupancies d of each episode's policy. `w` is two rows of scratch."""
     H, S, A, _ = P.shape
     for h in range(H):
         for s in range(S):
@@ -142,13 +146,14 @@ def occupy(P: np.ndarray, pi: np.ndarray, start: int, d: np.ndarray, w: np.ndarr
         for s in range(S):
             if h == 0 and s != start:
                 continue
-            for a in range(A):
+            for a in range(0, A, 2):  # Two actions share a pass over d[h + 1].
+                b = min(a + 1, A - 1)
                 for k in range(count):
-                    w[k] = d[h, s, k] * pi[h, s, a, k]
+                    w[0, k], w[1, k] = d[h, s, k] * pi[h, s, a, k], d[h, s, k] * pi[h, s, b, k]
                 for x in range(S):
-                    p = P[h, s, a, x]
-                    for k in range(count if p > 0 else 0):
-                        d[h + 1, x, k] += p * w[k]
+                    p, q, w_a, w_b, after = P[h, s, a, x], P[h, s, b, x] * (b > a), w[0], w[1], d[h + 1, x]
+                    for k in range(count if p + q > 0 else 0):
+                        after[k] += p * w_a[k] + q * w_b[k]
 
 
 @lean
@@ -172,7 +177,7 @@ def look_back(P: np.ndarray, start: int, tile: Tile, paid: np.ndarray, best: np.
                     tile.best_w[h, s, a, k] = 1.0 if choice[k] == a else 0.0
     for k in range(count):
         best[k] = V[0, start, k]
-    occupy(P, tile.best_w, start, V, q, count)
+    occupy(P, tile.best_w, start, V, tile.rows, count)
     for h in range(H):
         for s in range(S):
             for a in range(A):

@@ -1,6 +1,5 @@
 """The steps of the proofs that compare sums over a whole prefix, and which steps apply to a run."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -41,11 +40,12 @@ def comparisons(
 
     U, A1, A2, B1, B2 = (series[row] for row in (m.U, m.A1, m.A2, m.B1, m.B2))
     cost_bias = U + z.gamma * z.H * z.S * z.A * k
-    lemma_13, lemma_14, lemma_15 = bounds.lemma_13(k), bounds.lemma_14(k), bounds.lemma_15()
+    model_error, lemma_20, lemma_13 = bounds.adversarial_bias(k)
+    lemma_14, lemma_15 = bounds.lemma_14(k), bounds.lemma_15()
     yield steps.COST_BIAS, A1, cost_bias
     yield steps.MODEL_BIAS, (bias - A1 - A2) * mean, (B1 + B2) * mean
-    yield steps.MODEL_ERROR, B1, math.comb(z.H, 2) * bounds.model_error(k)
-    yield steps.LEMMA_20, U, bounds.lemma_20(k)
+    yield steps.MODEL_ERROR, B1, model_error
+    yield steps.LEMMA_20, U, lemma_20
     yield steps.BIAS_ALONG_C, bias, cost_bias + A2 + B1 + B2
     yield steps.LEMMA_13, bias, lemma_13
     yield steps.LEMMA_14, mirror, lemma_14

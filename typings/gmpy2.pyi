@@ -1,0 +1,5 @@
+"""gmpy2 ships no types."""
+
+from typing import Any
+
+def __getattr__(name: str) -> Any: ...
