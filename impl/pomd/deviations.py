@@ -29,7 +29,7 @@ def watch_deviations(
     seen[h][s][a] holds the moves to each state, then the visits, then the sum of the costs paid.
     """
     H, S, _, _ = P.shape
-    for k in range(book.count):
+    for k in range(book.length):
         for h in range(H):
             s, a = trace.states[k, h], trace.actions[k, h]
             row, p, at = seen[h, s, a], P[h, s, a], (h, int(s), int(a))

@@ -112,7 +112,7 @@ def equal(book: Book, row: int, left: np.ndarray, right: np.ndarray, at: Place) 
 @lean
 def compare(book: Book, row: int, identity: bool, small: np.ndarray, large: np.ndarray, at: Place) -> None:
     """`equal` or `at_most` for a long row, in pieces, so that news in one piece does not slow the others."""
-    for end in range(book.count, 0, -256):
+    for end in range(book.length, 0, -256):
         begin = max(end - 256, 0)
         piece = Book(book.records, book.first + begin, end - begin, book.tolerance)
         if identity:

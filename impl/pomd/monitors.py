@@ -63,7 +63,7 @@ class Sums(NamedTuple):
 @lean
 def watch_mirror_descent(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np.ndarray) -> None:
     """V = <Q, pi>, the update (E.2), Lemma 17 and term (ii)."""
-    (H, S, A, _), count, t, pi, Q = rules.P.shape, book.count, rules.t, tile.pi, tile.Q
+    (H, S, A, _), count, t, pi, Q = rules.P.shape, book.length, rules.t, tile.pi, tile.Q
     inner, allowed, total, row, weights = (
         tile.rows[0],
         tile.rows[1],
@@ -104,7 +104,7 @@ def watch_mirror_descent(book: Book, rules: Rules, tile: Tile, sums: Sums, serie
 @lean
 def watch_residuals(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np.ndarray) -> None:
     """The residual r, terms (i) and (iii), and the range of Q (Remarks B.1 and C.1)."""
-    (H, S, A, _), count, r, zero = rules.P.shape, book.count, tile.rows[0], tile.rows[1]
+    (H, S, A, _), count, r, zero = rules.P.shape, book.length, tile.rows[0], tile.rows[1]
     adversarial = rules.algorithm == ADVERSARIAL
     fill(zero, 0.0, count)
     for h in range(H):
@@ -128,7 +128,7 @@ def watch_residuals(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np
 @lean
 def watch_counts(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np.ndarray) -> None:
     """The counts n, the event F^N, and the sums of Lemmas 18 and 19. For Algorithm 2, its bonus too."""
-    (H, S, A, _), count, beta = rules.P.shape, book.count, rules.beta
+    (H, S, A, _), count, beta = rules.P.shape, book.length, rules.beta
     w, row, root, other = tile.rows[0], tile.rows[1], tile.rows[2], tile.rows[3]
     for h in range(H):
         for s in range(S):
@@ -169,7 +169,13 @@ def watch_cost_estimates(
     book: Book, rules: Rules, tile: Tile, sums: Sums, series: np.ndarray, paid: np.ndarray
 ) -> None:
     """Algorithm 3: d <= u, the estimate (C.1), the event F^c, and the parts of (C.8)."""
-    (H, S, A, _), count, gamma, row, seen = rules.P.shape, book.count, rules.gamma, tile.rows[0], tile.rows[1]
+    (H, S, A, _), count, gamma, row, seen = (
+        rules.P.shape,
+        book.length,
+        rules.gamma,
+        tile.rows[0],
+        tile.rows[1],
+    )
     share = tile.rows[2]
     for h in range(H):
         for k in range(count):
@@ -207,7 +213,7 @@ def watch_cost_estimates(
 @lean
 def watch_optimistic_model(book: Book, rules: Rules, tile: Tile, sums: Sums) -> None:
     """Algorithm 3: (C.4), (C.6), Lemma 10 and the event F^{v,MD}."""
-    (H, S, A, _), count, row, lowest = rules.P.shape, book.count, tile.rows[0], tile.rows[1]
+    (H, S, A, _), count, row, lowest = rules.P.shape, book.length, tile.rows[0], tile.rows[1]
     evaluate(rules.P, tile.c_hat, tile.pi, tile.V_other, row, count)
     for h in range(H):
         fill(lowest, np.inf, count)
@@ -269,10 +275,10 @@ def sum_model_errors(rules: Rules, tile: Tile, series: np.ndarray, count: int) -
 def watch_trace(
     whole: Book, rules: Rules, trace: Trace, tile: Tile, sums: Sums, series: np.ndarray, out: np.ndarray
 ) -> None:
-    """Watch the first whole.count episodes of a trace, tile by tile, and put their series into `out`."""
+    """Watch the first whole.length episodes of a trace, tile by tile, and put their series into `out`."""
     width, start, adversarial = series.shape[1] - 8, rules.start, rules.algorithm == ADVERSARIAL
-    for begin in range(0, whole.count, width):
-        count = min(width, whole.count - begin)
+    for begin in range(0, whole.length, width):
+        count = min(width, whole.length - begin)
         book = Book(whole.records, whole.first + begin, count, whole.tolerance)
         for row in range(SERIES):
             fill(series[row], 0.0, count)

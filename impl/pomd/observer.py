@@ -62,7 +62,7 @@ class Observer:
             at = np.unravel_index(np.abs(trace.pi[0] - 1 / z.A).argmax(), trace.pi[0].shape)
             h, s, a = map(int, at)
             sides = np.array([trace.pi[0, h, s, a]]), np.array([1 / z.A])
-            compare(book._replace(count=1), steps.UNIFORM, True, *sides, (h, s, a))
+            compare(book._replace(length=1), steps.UNIFORM, True, *sides, (h, s, a))
         monitors.watch_trace(book, self.rules, trace, self.tile, self.sums, self.scratch, self.series)
         if z.algorithm != "known":
             watch_deviations(book, self.rules.P, trace, self.seen, self.limits, self.L)
