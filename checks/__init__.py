@@ -1,1 +1,18 @@
-"""What attacks a claim."""
+"""What attacks a claim. `check(claim)` is the way in from Python."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .certificates import replay
+    from .shards import check
+
+__all__ = ["check", "replay"]
+_HOMES = {"check": "shards", "replay": "certificates"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, because pytest loads this package for its plugin in every project."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,10 +1,12 @@
 """The `lemmacheck` command. Each command imports what it needs when it runs, to keep start-up short."""
 
+import os
 import sys
 
 import typer
 
 from ..impl.errors import LemmacheckError
+from . import pomd, run, skip_update, solve
 
 app = typer.Typer(
     help="Test the mathematics of reinforcement-learning theory.",
@@ -13,11 +15,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command("run")(run.run)
+app.command("list")(run.list_claims)
+app.command("replay")(run.replay)
+app.command("solve")(solve.solve)
 simulate = typer.Typer(help="Run one of the papers' algorithms on a model.", no_args_is_help=True)
+simulate.command("skip-update")(skip_update.simulate_skip_update)
+simulate.command("pomd-known")(pomd.simulate_known)
+simulate.command("pomd-stochastic")(pomd.simulate_stochastic)
+simulate.command("pomd-adversarial")(pomd.simulate_adversarial)
 app.add_typer(simulate, name="simulate")
+app.command("sweep")(skip_update.sweep)
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is spread over processes instead
     try:
         app()
     except (LemmacheckError, OSError) as error:

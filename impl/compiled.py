@@ -59,6 +59,7 @@ def _options(function: FunctionType) -> dict[str, Any]:
 def _dispatcher(function: FunctionType) -> Any:
     import numba
     import platformdirs
+    from numba.core import config as numba_config
     from numba.extending import register_jitable
 
     callees = _callees(function, set())
@@ -69,7 +70,7 @@ def _dispatcher(function: FunctionType) -> Any:
     # numba notices a change to the kernel's own file only, so the folder is named after every source.
     files = sorted({each.__code__.co_filename for each in (function, *callees)})
     digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:16]
-    config: Any = numba.config
+    config: Any = numba_config
     users_folder = config.CACHE_DIR
     config.CACHE_DIR = str(Path(users_folder or platformdirs.user_cache_dir("lemmacheck"), digest))
     try:

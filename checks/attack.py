@@ -1,0 +1,95 @@
+"""One shard of the attack on an exact claim: search, then the two witnesses, as plain data."""
+
+from typing import Any
+
+from ..theory.claim import Claim, forall
+from ..theory.domains import Reals
+from . import climbing
+from .evidence import Target
+from .results import Outcome, SizeResult
+from .search import Search
+from .shrinking import simplify
+
+CUT_SHORT = "The search was cut short by the time limit."
+
+
+def _certify_summits(search: Search, target: Target) -> None:
+    """Evaluates the best point exactly, in numbers as short as keep its score."""
+    summits = [(site, site.summits[target.name]) for site in search.sites if target.name in site.summits]
+    summits.sort(key=lambda pair: -round(pair[1].score, 9))
+    for site, summit in summits[:3]:
+        for error in (1e-3, 1e-7, 1e-12, 0) if summit.point is not None else ():
+            assert summit.point is not None
+            evaluation = search.evidence.evaluate(site.space, summit.point, error)
+            search.evidence.adopt(evaluation, site.rank, summit.point)
+            if evaluation.finding(target.name) in ("holds", "tie", "broken"):
+                target.approach(evaluation)
+                if evaluation.severity(target.name) >= max(summit.score, -1) - 1e-7:
+                    return
+
+
+def _sizes(search: Search, target: Target) -> list[SizeResult]:
+    found = []
+    for site in search.sites:
+        summit = site.summits.get(target.name)
+        sizes, ratios = search.evidence.exact_sizes.get(site.rank, (site.space.sizes, {}))
+        if target.name in ratios:
+            found.append(SizeResult(sizes, 1, ratios[target.name]))
+        elif summit and summit.evaluations:
+            score = max(summit.score, -1)
+            found.append(
+                SizeResult(sizes, summit.evaluations, (1 + score) / (1 - score) if score < 1 - 1e-9 else None)
+            )
+    return found
+
+
+def _outcome(search: Search, target: Target) -> Outcome:
+    outcome, tally, evidence = target.outcome, target.tally.tolist(), search.evidence
+    outcome.tried, outcome.evaluations = tally[climbing.TRIED], tally[climbing.COUNTED]
+    outcome.undefined, outcome.histogram = tally[climbing.SPOILT], tally[climbing.BINS :]
+    outcome.informative = tally[climbing.INFORMED] if evidence.says_when_informative else None
+    outcome.premises, outcome.sizes = list(target.premises.values()), _sizes(search, target)
+    if target.simplest and (
+        simplest := simplify(search, target, search.budget / (6 * len(evidence.targets)))
+    ):
+        outcome.simplest = simplest.witness(target.name)
+        target.approach(simplest)
+    if target.closest:
+        outcome.worst = target.closest.witness(target.name)
+    if not outcome.tried and evidence.excluded_by:
+        outcome.message = f"No size meets the premise {evidence.excluded_by}"
+    return outcome
+
+
+def attack(claim: Claim, seed: Any, budget: float, seconds: float | None = None) -> list[Outcome]:
+    """The evidence on the statement and on each link. Their ids are their names, and they have no verdict yet."""
+    search = Search(claim, seed, budget * claim.about.effort)
+    finished = search.run(seconds)
+    targets = list(search.evidence.targets.values())
+    for target in targets:
+        _certify_summits(search, target)
+    outcomes = [_outcome(search, target) for target in targets]
+    if not finished:
+        outcomes[0].message = outcomes[0].message or CUT_SHORT
+    return outcomes
+
+
+def mark_needed_premises(claim: Claim, statement: Outcome, seed: Any, budget: float) -> None:
+    """Drops each premise in turn. One is needed if the claim is then refuted."""
+    for premise in statement.premises:
+        search = Search(claim, seed, budget * claim.about.effort, dropped=premise.text)
+        try:
+            search.run(until_refuted=True)
+        except Exception:  # without it the claim cannot even be evaluated, which shows nothing
+            continue
+        premise.needed = search.evidence.is_refuted
+
+
+def warm_up() -> None:
+    """Loads the compiled search, or compiles it, so that no claim's time pays for that."""
+
+    @forall(x=Reals(low=0, high=1))
+    def false_and_branching(x: Any) -> Any:
+        return x <= len(range(int(x)))
+
+    attack(false_and_branching, seed=0, budget=1e7)

@@ -1,0 +1,100 @@
+"""Writes the certificates of refuted claims, and replays them."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..impl.errors import InputError
+from ..theory import catalog
+from ..theory.claim import Claim
+from ..theory.conclusion import STATEMENT
+from ..theory.exact.places import explain
+from .certify import Evaluation
+from .instances import from_document
+from .results import FORMAT, Certificate, Outcome, Witness, load, save
+
+_WHY_NOT = {
+    "holds": "the claim holds on this instance",
+    "tie": "the two sides cannot be told apart on this instance",
+    "undefined": "a side is undefined on this instance",
+    "undecided": "intervals cannot settle the claim or a premise on this instance",
+    "tainted": "the violation depends on a float from outside the claim's file",
+    "unmet": "a premise is not met",
+}
+
+
+def file_name(identifier: str) -> str:
+    """A claim's or a link's id as a relative path that is safe on any system."""
+    parts = [
+        re.sub(r"[^\w.-]", "_", part.replace(":", "--")).strip(".") or "_" for part in identifier.split("/")
+    ]
+    return "/".join(parts) + ".json"
+
+
+def certificate_of(outcome: Outcome, part: Outcome | None = None) -> Certificate:
+    """The certificate of a refuted claim, or of one refuted link of it."""
+    part = part or outcome
+    assert part.simplest
+    worst = next(
+        (each.worst for each in (part, *part.links) if each.worst and each.worst.link == part.simplest.link),
+        None,
+    )
+    witness = msgspec.structs.asdict(part.simplest)
+    return Certificate(**witness, format=FORMAT, claim=outcome.id, kind=outcome.kind, worst=worst)
+
+
+def write_certificates(outcome: Outcome, out: Path, folder: str = "certificates") -> None:
+    """Saves them under `out`, and notes their paths in the outcome."""
+    for part in (outcome, *outcome.links):
+        if part.simplest:
+            part.certificate = f"{folder}/{file_name(part.id)}"
+            save(certificate_of(outcome, part), out / part.certificate)
+
+
+class Header(msgspec.Struct):
+    """All that is needed of a certificate. Only `claim` and `instance` bear on a replay."""
+
+    claim: str
+    instance: dict[str, Any]
+    link: Any = STATEMENT
+    lhs: Any = None
+    rhs: Any = None
+
+
+class Replay(NamedTuple):
+    claim: Claim
+    witness: Witness | None
+    """Computed afresh, or None if the instance refutes nothing."""
+    note: str
+    """Why it does not, or how the file's own figures differ."""
+
+
+def read_certificate(path: Path, claims: Path | None = None) -> tuple[Claim, Header]:
+    header = load(path, Header, "a certificate")
+    claim = catalog.find(header.claim, claims)
+    if claim.numerical:
+        raise InputError(f"{claim.id} is a numerical claim, and has no certificates")
+    return claim, header
+
+
+def replay(path: Path, claims: Path | None = None) -> Replay:
+    """Computes both sides and every premise from the instance alone."""
+    claim, header = read_certificate(path, claims)
+    try:
+        evaluation = Evaluation(claim, from_document(claim, header.instance))
+        broken = [] if claim.unknown else evaluation.broken()
+    except Exception as error:
+        return Replay(claim, None, explain(error))
+    if not broken:
+        missed = [text for text, premise in evaluation.premises.items() if premise.status != "holds"]
+        reason = _WHY_NOT.get(evaluation.finding(STATEMENT), "the claim leaves its constant open")
+        return Replay(claim, None, ": ".join([reason, *missed[:1]]))
+    witness = evaluation.witness(header.link if header.link in broken else broken[0], "given")
+    differs = any(
+        given not in (None, found) for given, found in ((header.lhs, witness.lhs), (header.rhs, witness.rhs))
+    )
+    return Replay(
+        claim, witness, "the sides written in the file differ from these, and were ignored" if differs else ""
+    )

@@ -1,0 +1,146 @@
+"""The trusted step: evaluates a claim on an exact instance, and says which links break.
+
+Nothing here uses a float from the search, or a program recorded for it.
+"""
+
+import math
+from typing import Any, Literal, NamedTuple, cast
+
+from gmpy2 import mpfr, mpq
+
+from ..theory.claim import Claim
+from ..theory.conclusion import Entry, Link
+from ..theory.exact.enclosure import Evaluator, Status, ends
+from ..theory.exact.scalar import Scalar
+from ..theory.exact.tape import Undecided, Undefined
+from ..theory.statement import Notes
+from ..theory.tracing import Instance, evaluate
+from .instances import number_text, quantity_text, to_document
+from .results import Number, Origin, PremiseValue, Witness
+
+Finding = Literal["holds", "broken", "tie", "undefined", "undecided", "unmet", "tainted"]
+
+
+class Judged(NamedTuple):
+    status: Status
+    entry: Entry
+    lhs: Any
+    rhs: Any
+
+    @property
+    def is_settled(self) -> bool:
+        sides = (self.lhs, self.rhs)
+        return self.status not in ("undefined", "undecided") and not any(isinstance(x, float) for x in sides)
+
+    def texts(self) -> tuple[Number, Number]:
+        return number_text(self.lhs, self.rhs), number_text(self.rhs, self.lhs)
+
+    def _extremes(self) -> tuple[Any, Any]:
+        small, large = (self.rhs, self.lhs) if self.entry.relation[0] == ">" else (self.lhs, self.rhs)
+        return ends(small)[0], ends(large)[1]
+
+    @property
+    def ratio(self) -> float | None:
+        """A lower bound on the side claimed smaller over the side claimed larger."""
+        if not self.is_settled or self.entry.relation == "==":
+            return None
+        small, large = self._extremes()
+        if large <= 0:
+            return None
+        value = 1.0 if self.status == "tie" and small > 0 else float(mpfr(mpq(small) / large))
+        return value if math.isfinite(value) else None
+
+    @property
+    def severity(self) -> tuple[int, Any]:
+        """Orders entries, the one that a reader should see first being the greatest."""
+        rank = ("holds", "tie", "broken", "undecided", "undefined").index(self.status)
+        if not self.is_settled:
+            return rank, -2
+        small, large = self._extremes()
+        gap = abs(small - large) if self.entry.relation == "==" else small - large
+        return rank, mpq(gap) / (abs(small) + abs(large)) if small or large else -1
+
+
+class Evaluation:
+    """A claim on one exact instance. Raises `InputError` if that is not in the claim's domains."""
+
+    def __init__(
+        self, claim: Claim, instance: Instance, notes: Notes | None = None, constant: int = 1
+    ) -> None:
+        self.instance = instance
+        self.trace = evaluate(claim, instance, notes, constant)
+        self.evaluator = cast(Evaluator, self.trace.tape.oracle)
+        self.links: dict[str, Link] = {link.name: link for link in self.trace.links}
+        self._judged: dict[str, Judged] = {}
+        by_text: dict[str, list[Entry]] = {}
+        for premise in self.trace.notes.premises:
+            by_text.setdefault(premise.text, []).extend(Entry(*part, ()) for part in premise.parts)
+        self._premise_entries = [entry for entries in by_text.values() for entry in entries]
+        self.premises = {text: self.judge(entries) for text, entries in by_text.items() if entries}
+
+    def judge(self, entries: list[Entry]) -> Judged:
+        """The entry that decides a link or a premise."""
+        judged = []
+        for entry in entries or [Entry(0, "<=", 0, ())]:
+            status, lhs, rhs = self.evaluator.judge(entry.lhs, entry.relation, entry.rhs)
+            judged.append(Judged(status, entry, lhs, rhs))
+        return max(judged, key=lambda each: each.severity)
+
+    def judged(self, name: str) -> Judged:
+        if name not in self._judged:
+            self._judged[name] = self.judge(self.links[name].entries)
+        return self._judged[name]
+
+    def severity(self, name: str) -> Any:
+        """Rises with the ratio of a link's sides, from -1 to 1."""
+        return self.judged(name).severity[1]
+
+    def is_informative(self) -> bool:
+        return all(self.evaluator.judge(each, ">=", 1)[0] == "holds" for each in self.trace.notes.informative)
+
+    def taint(self, name: str) -> str | None:
+        """The line of a stray float that the link, a premise or a branch depends on."""
+        entries = [*self.links[name].entries, *self._premise_entries]
+        return self.trace.tape.taint(
+            [x.node for e in entries for x in (e.lhs, e.rhs) if isinstance(x, Scalar)]
+        )
+
+    def finding(self, name: str) -> Finding:
+        """Only "broken" is a refutation: every premise is met for certain, and the link fails for certain."""
+        statuses = {premise.status for premise in self.premises.values()}
+        if statuses & {"broken", "undefined"}:
+            return "unmet"
+        if self.trace.stopped in (Undefined, Undecided):
+            return "undefined" if self.trace.stopped is Undefined else "undecided"
+        if name not in self.links:
+            return "unmet"
+        judged = self.judged(name)
+        if judged.status in ("holds", "broken") and not judged.is_settled:
+            return "undefined"
+        if judged.status != "broken":
+            return judged.status
+        return "undecided" if statuses - {"holds"} else "tainted" if self.taint(name) else "broken"
+
+    def premise_values(self) -> list[PremiseValue]:
+        return [
+            PremiseValue(each.texts()[0], each.entry.relation, each.texts()[1], text, each.status == "holds")
+            for text, each in self.premises.items()
+        ]
+
+    def quantities(self) -> dict[str, Any]:
+        return {
+            name: quantity_text(value, self.evaluator) for name, value in self.trace.notes.quantities.items()
+        }
+
+    def witness(self, name: str, origin: Origin = "search") -> Witness:
+        instance = to_document(self.instance)
+        if name not in self.links:
+            return Witness("undecided", "?", "undecided", instance, name, origin=origin)
+        judged = self.judged(name)
+        lhs, rhs, entry = *judged.texts(), judged.entry
+        details = (judged.ratio, self.premise_values(), self.quantities(), origin)
+        return Witness(lhs, entry.relation, rhs, instance, name, list(entry.position), *details)
+
+    def broken(self) -> list[str]:
+        """The names of the links that are refuted here, the statement first."""
+        return [name for name in self.links if self.finding(name) == "broken"]

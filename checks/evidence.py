@@ -1,0 +1,159 @@
+"""What one search has established about each link. Every alarm is evaluated exactly here."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..theory.claim import Claim
+from ..theory.conclusion import STATEMENT, Link
+from ..theory.exact.enclosure import ends
+from ..theory.statement import Notes
+from . import climbing
+from .certify import Evaluation
+from .program import Space
+from .results import Outcome, PremiseCount
+
+CLEAR_GAP = 1e-6
+
+
+@dataclass
+class Target:
+    """One link under attack."""
+
+    name: str
+    outcome: Outcome
+    tally: np.ndarray = field(default_factory=lambda: np.zeros(climbing.TALLY, np.int64))
+    premises: dict[str, PremiseCount] = field(default_factory=dict)
+    spent: float = 0
+    turns: int = 0
+    simplest: Evaluation | None = None
+    point: np.ndarray | None = None
+    rank: float = math.inf
+    """The point, and the rank of the sizes, of the simplest witness."""
+    closest: Evaluation | None = None
+
+    def count(self, tally: np.ndarray, unmet: dict[str, int]) -> None:
+        self.tally += tally
+        for text, misses in unmet.items():
+            premise = self.premises.setdefault(text, PremiseCount(text))
+            premise.tried += int(tally[climbing.TRIED])
+            premise.met += int(tally[climbing.TRIED]) - misses
+
+    def approach(self, evaluation: Evaluation) -> None:
+        """Keeps a valid instance if it is the closest approach, or the furthest violation, so far."""
+        if self.closest is None or evaluation.severity(self.name) > self.closest.severity(self.name):
+            self.closest = evaluation
+
+
+def link_outcome(link: Link) -> Outcome:
+    return Outcome(id=link.name, summary=link.why, place=link.at, expected=link.expect)
+
+
+class Evidence:
+    def __init__(self, claim: Claim, dropped: str | None) -> None:
+        self.claim, self.dropped = claim, dropped
+        self.targets = {STATEMENT: Target(STATEMENT, Outcome(id=STATEMENT))}
+        self.excluded_by: str | None = None
+        """A premise that ruled out a whole size."""
+        self.says_when_informative = False
+        self.exact_sizes: dict[int, tuple[dict[str, int], dict[str, float | None]]] = {}
+        """For sizes with no variable: by rank, the sizes and each link's ratio."""
+
+    @property
+    def is_refuted(self) -> bool:
+        return any(target.simplest for target in self.targets.values())
+
+    def meet(self, links: list[Link]) -> None:
+        for link in links:
+            if link.name not in self.targets:
+                least = min(target.spent for target in self.targets.values())
+                self.targets[link.name] = Target(link.name, link_outcome(link), spent=least)
+
+    def evaluate(self, space: Space, point: np.ndarray, error: float, lenient: bool = False) -> Evaluation:
+        evaluation = Evaluation(self.claim, space.snap(point, error), Notes(self.dropped, lenient))
+        self.meet(evaluation.trace.links)
+        return evaluation
+
+    def adopt(self, evaluation: Evaluation, rank: int, point: np.ndarray) -> None:
+        """Gives the instance to each link that it breaks."""
+        for name in [] if self.claim.unknown else evaluation.broken():
+            target = self.targets[name]
+            target.approach(evaluation)
+            if rank < target.rank:
+                target.simplest, target.point, target.rank = evaluation, point, rank
+
+    def examine(self, target: Target, space: Space, rank: int, point: np.ndarray, tied: bool) -> bool:
+        """Whether an alarm is a refutation. The point is tried as several nearby rational instances."""
+        findings = []
+        for error in (1e-2, 1e-5, 1e-12) if tied else (1e-12, 0, 1e-5):
+            evaluation = self.evaluate(space, point, error)
+            findings.append(evaluation.finding(target.name))
+            self.adopt(evaluation, rank, point)
+            if findings[-1] == "broken":
+                return True
+            if findings[-1] == "tainted":
+                place = evaluation.taint(target.name)
+                return self._doubt(
+                    target, evaluation, f"it depends on a float from outside the claim's file ({place})"
+                )
+            if findings == ["holds"] * 2 and not tied:
+                break
+        if set(findings) == {"undecided"} and not tied:
+            return self._doubt(
+                target, self.evaluate(space, point, 1e-12), "intervals cannot settle a premise or a branch"
+            )
+        if (
+            set(findings) == {"unmet"}
+            and not tied
+            and (near := self._misses_only_equalities(target, space, point))
+        ):
+            return self._doubt(
+                target, near, "no rational instance near it meets an equality among the premises"
+            )
+        target.outcome.ties += "tie" in findings
+        target.outcome.cleared += "tie" not in findings
+        return False
+
+    def _misses_only_equalities(self, target: Target, space: Space, point: np.ndarray) -> Evaluation | None:
+        try:
+            evaluation = self.evaluate(space, point, 1e-12, lenient=True)
+        except Exception:  # the claim relies on the premise that is missed
+            return None
+        missed = [each for each in evaluation.premises.values() if each.status != "holds"]
+        if target.name not in evaluation.links or any(each.entry.relation != "==" for each in missed):
+            return None
+        judged = evaluation.judged(target.name)
+        is_clear = judged.is_settled and abs(ends(judged.lhs)[0] - ends(judged.rhs)[0]) > CLEAR_GAP
+        return evaluation if judged.status == "broken" and is_clear else None
+
+    def _doubt(self, target: Target, evaluation: Evaluation, reason: str) -> bool:
+        if target.outcome.doubtful is None:
+            target.outcome.doubtful = evaluation.witness(target.name)
+            target.outcome.message = f"A violation could not be evaluated exactly: {reason}."
+        return False
+
+    def evaluate_only_point(self, space: Space, rank: int) -> None:
+        """A size with no variable has one instance, which needs no search."""
+        point = np.empty(0)
+        evaluation = self.evaluate(space, point, 0)
+        self.adopt(evaluation, rank, point)
+        said = evaluation.trace.notes
+        self.says_when_informative |= bool(said.informative)
+        if evaluation.finding(STATEMENT) == "unmet":
+            self.excluded_by = next(
+                text for text, each in evaluation.premises.items() if each.status != "holds"
+            )
+            return
+        for name in evaluation.links or [STATEMENT]:
+            target, finding = self.targets[name], evaluation.finding(name)
+            target.tally[climbing.TRIED] += 1
+            target.tally[climbing.SPOILT] += finding == "undefined"
+            target.outcome.ties += finding == "tie"
+            if finding in ("tainted", "undecided"):
+                self.examine(target, space, rank, point, tied=False)
+            elif finding != "undefined":
+                target.tally[climbing.COUNTED] += 1
+                target.tally[climbing.INFORMED] += evaluation.is_informative()
+                target.approach(evaluation)
+                self.exact_sizes.setdefault(rank, (space.sizes, {}))[1][name] = evaluation.judged(name).ratio

@@ -1,0 +1,88 @@
+"""Scores instances by how near they come to breaking a link. A positive score is an alarm.
+
+A valid instance scores (lhs - rhs) / (|lhs| + |rhs|), which rises with the ratio of the sides; their
+bare difference would be drawn to 0 <= 0. Instances that are not valid score lower, in bands, and
+within a band by their distance from being valid.
+"""
+
+import numpy as np
+
+from ..impl.compiled import options
+from .interpreter import U
+
+# A sink is (role, relation, register of the smaller side, register of the larger side, premise).
+GUARD, PREMISE, INFORMATIVE, CONCLUSION = range(4)
+AT_MOST, BELOW, EQUAL = range(3)
+
+VALID, UNDEFINED, UNMET, ESCAPED = -2.0, -3.0, -4.0, -6.0
+"""The lowest valid score, and the top of each lower band. An escaped instance breaks a guard."""
+TIED = 1e-300
+"""The score of equal sides where the claim is strict."""
+ROUNDING = 1e-12
+
+SCORE, GAP, PROMISE, VACUOUS, _MISS, _BROKEN, _MISSED, _SPOILT = range(8)
+"""The rows of the work array. PROMISE is the score that an escaped instance would have had."""
+ROWS = 8
+
+
+@options(_nrt=False)
+def _premise(relation: int, R: np.ndarray, a: U, b: U, W: np.ndarray) -> None:
+    for i in range(W.shape[1]):
+        small, large = R[a + U(i)], R[b + U(i)]
+        gap = abs(small - large)
+        equal = gap <= ROUNDING * (abs(small) + abs(large))
+        met = equal if relation == EQUAL else (small < large) | ((relation == AT_MOST) & (small == large))
+        W[_MISS, i] += 0.0 if met else gap + 1e-9 if gap < 1e9 else 1e9
+        W[_MISSED, i] += 0.0 if met else 1.0
+
+
+@options(_nrt=False)
+def _conclusion(relation: int, R: np.ndarray, a: U, b: U, W: np.ndarray, floor: float, strict: bool) -> None:
+    for i in range(W.shape[1]):
+        small, large = R[a + U(i)], R[b + U(i)]
+        gap, size = small - large, abs(small) + abs(large)
+        gap = abs(gap) if relation == EQUAL else gap
+        apart = (small <= 0) & (large >= 0) & (relation != EQUAL)
+        # With opposite signs the ratio is flat, so the difference leads. 0 <= 0 leads nowhere.
+        top, bottom = (gap, 1 - gap) if apart else (gap - floor - ROUNDING * size, size + floor)
+        score = top / bottom - (1.0 if apart else 0.0)
+        score = VALID if size == 0 else score
+        score = -ROUNDING if (relation == EQUAL) & (score <= 0) else score
+        score = TIED if strict & (score <= 0) & (gap >= -ROUNDING * size) else score
+        W[_SPOILT, i] += size * 0
+        better = score > W[SCORE, i]
+        W[GAP, i] = gap if better else W[GAP, i]
+        W[SCORE, i] = score if better else W[SCORE, i]
+
+
+@options(_nrt=False)
+def score_lanes(
+    sinks: np.ndarray, R: np.ndarray, W: np.ndarray, floor: float, ties: bool, unmet: np.ndarray
+) -> None:
+    """Fills the work array `W`, and counts into `unmet` the lanes that miss each premise.
+
+    A gap below `floor` is taken for rounding. With `ties`, equal sides of a strict claim raise an alarm.
+    """
+    lanes = W.shape[1]
+    for row in range(ROWS):
+        for i in range(lanes):
+            W[row, i] = VALID if row == SCORE else 0.0
+    for k in range(len(sinks)):
+        role, relation, a, b = sinks[k, 0], sinks[k, 1], U(sinks[k, 2] * lanes), U(sinks[k, 3] * lanes)
+        if role == CONCLUSION:
+            _conclusion(relation, R, a, b, W, floor, ties and relation == BELOW)
+        elif role == PREMISE:
+            _premise(relation, R, a, b, W)
+            if k + 1 == len(sinks) or sinks[k + 1, 4] != sinks[k, 4]:
+                for i in range(lanes):
+                    unmet[sinks[k, 4]] += (W[_MISSED, i] > 0) & (W[_BROKEN, i] == 0)
+                    W[_MISSED, i] = 0
+        else:
+            row = _BROKEN if role == GUARD else VACUOUS
+            for i in range(lanes):
+                W[row, i] += 0.0 if R[a + U(i)] == R[b + U(i)] else 1.0
+    for i in range(lanes):
+        score = W[SCORE, i] if W[_SPOILT, i] == 0 else UNDEFINED
+        score = UNMET - W[_MISS, i] / (1 + W[_MISS, i]) if W[_MISS, i] > 0 else score
+        W[PROMISE, i] = score
+        W[SCORE, i] = ESCAPED - W[_BROKEN, i] if W[_BROKEN, i] > 0 else score

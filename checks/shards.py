@@ -1,0 +1,110 @@
+"""A shard is a seeded piece of the work on one claim. Its result is the same wherever it runs."""
+
+import time
+import zlib
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..theory.claim import Claim
+from ..theory.exact.places import explain
+from .profiles import profile_named
+from .results import Outcome
+from .verdicts import conclude, errored, evidence_from
+
+
+class Settings(Struct, frozen=True):
+    profile: str = "ci"
+    seed: int = 0
+    seconds: float | None = None
+    """A cap on each claim's time."""
+    premises: bool = False
+    """Whether to drop each premise in turn."""
+
+
+class Shard(Struct, frozen=True):
+    claim: str
+    settings: Settings
+    kind: Literal["search", "proof"]
+    number: int
+
+    @property
+    def seconds(self) -> float | None:
+        cap = self.settings.seconds
+        return cap and cap / profile_named(self.settings.profile).shards
+
+
+def shards_of(claim: Claim, settings: Settings) -> list[Shard]:
+    return [
+        Shard(claim.id, settings, "search", number)
+        for number in range(profile_named(settings.profile).shards)
+    ]
+
+
+def _evidence(claim: Claim, shard: Shard) -> list[Outcome]:
+    from .attack import attack, mark_needed_premises
+
+    profile = profile_named(shard.settings.profile)
+    seed = [shard.settings.seed, zlib.crc32(claim.function.__name__.encode()), shard.number]
+    if claim.numerical:
+        from .numerical import run_numerical
+
+        return run_numerical(claim, seed, profile, shard.seconds)
+    outcomes = attack(claim, seed, profile.operations, shard.seconds)
+    if shard.settings.premises and shard.number == 0 and not any(each.simplest for each in outcomes):
+        mark_needed_premises(claim, outcomes[0], seed, profile.operations)
+    return outcomes
+
+
+def broken_shard(message: str) -> list[Outcome]:
+    return [Outcome(id="", verdict="error", message=message)]
+
+
+def run_shard(claim: Claim, shard: Shard) -> list[Outcome]:
+    start = time.perf_counter()
+    try:
+        outcomes = _evidence(claim, shard)
+    except (Exception, SystemExit) as error:
+        outcomes = broken_shard(explain(error))
+    outcomes[0].seconds = round(time.perf_counter() - start, 3)
+    return outcomes
+
+
+def outcome_of(claim: Claim, shards: list[list[Outcome]]) -> Outcome:
+    """The claim's outcome from the results of all its shards."""
+    seconds = sum(shard[0].seconds for shard in shards if shard)
+    try:
+        broken = next((part for shard in shards for part in shard if part.verdict == "error"), None)
+        if broken:
+            outcome = errored(claim, broken.message)
+        else:
+            built = (
+                [evidence_from(claim, claim.about.witness(), "constructed")] if claim.about.witness else []
+            )
+            outcome = conclude(claim, shards + built)
+    except Exception as error:
+        outcome = errored(claim, explain(error))
+    outcome.seconds = round(seconds, 3)
+    return outcome
+
+
+def check(
+    claim: Claim,
+    *,
+    profile: str = "ci",
+    seed: int = 0,
+    seconds: float | None = None,
+    premises: bool = False,
+    saved: Sequence[dict[str, Any]] = (),
+) -> Outcome:
+    """Checks one claim in this process. If a `saved` instance still refutes it, there is no search."""
+    for instance in saved:
+        try:
+            found = evidence_from(claim, instance, "saved")
+        except Exception:  # the claim has changed since, and the search will say how it stands
+            continue
+        if found:
+            return outcome_of(claim, [[Outcome(id="")], found])
+    shards = shards_of(claim, Settings(profile, seed, seconds, premises))
+    return outcome_of(claim, [run_shard(claim, shard) for shard in shards])

@@ -1,0 +1,99 @@
+"""Makes a witness plain: numbers such as 0, 1/2 and 1, and as many zeros as the violation allows."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from gmpy2 import f2q, mpfr, mpq
+
+from . import climbing, scoring
+from .certify import Evaluation
+from .evidence import Target
+from .search import NODE_COST, TRACE_COST, Search, Site
+
+GRIDS = (1, 2, 4, 10)
+ERRORS = (0.5, 0.1, 1e-2, 1e-3, 1e-5, 1e-8)
+
+
+def _length(numbers: np.ndarray) -> int:
+    """How long numbers are to write. Zero is the shortest, then one."""
+    fractions = [mpq(f2q(mpfr(x), mpfr(1e-12 * abs(x)))) for x in numbers.tolist() if x]
+    return sum(x.numerator.bit_length() + 2 * x.denominator.bit_length() + (x < 0) for x in fractions)
+
+
+def _simpler_rows(row: np.ndarray) -> Iterator[np.ndarray]:
+    yield from np.eye(len(row))[np.argsort(-row, kind="stable")[:3]]
+    yield np.full(len(row), 1 / len(row))
+    for grid in (2, 3, 4, 5, 10, 100, 10**3, 10**5, 10**8):
+        yield np.diff(np.rint(np.cumsum(row) * grid), prepend=0) / grid
+
+
+def _simpler_numbers(x: float, low: float, high: float, integer: bool) -> Iterator[np.ndarray]:
+    near = [float(f2q(mpfr(x), mpfr(error * abs(x)))) for error in ERRORS] if x else []
+    near += [side(x * grid) / grid for grid in (1, 2, 3, 4, 5, 10, 100) for side in (math.floor, math.ceil)]
+    for value in dict.fromkeys((0, 1, -1, 0.5, 2, low, high, *near)):
+        if low <= value <= high and not (integer and value % 1):
+            yield np.array([value], float)
+
+
+def _descend(site: Site, point: np.ndarray, violates: Callable[[np.ndarray], bool]) -> np.ndarray:
+    """Replaces each number or distribution by the shortest that keeps the violation, twice over."""
+    space = site.space
+    for _ in range(2):
+        for each, (low, high) in zip(space.blocks, space.bounds, strict=True):
+            width = each.block.shape[-1] if each.block.simplex else 1
+            for start in range(each.start, each.stop, width):
+                current = point[start : start + width]
+                length = _length(current)
+                if length <= (3 if each.block.simplex else 0):
+                    continue
+                numbers = _simpler_numbers(current[0], low, high, each.block.integer)
+                for option in sorted(_simpler_rows(current) if each.block.simplex else numbers, key=_length):
+                    if _length(option) >= length:
+                        break
+                    trial = np.concatenate([point[:start], option, point[start + width :]])
+                    if violates(trial):
+                        point = trial
+                        break
+    return point
+
+
+def simplify(search: Search, target: Target, budget: float) -> Evaluation | None:
+    """The plainest witness found at the sizes of the target's simplest one."""
+    site = next(site for site in search.sites if site.rank == target.rank)
+    point, best, end = target.point, target.simplest, search.spent + budget
+    if point is None or not site.space.length:
+        return best
+
+    def certified(point: np.ndarray) -> Evaluation | None:
+        search.spent += TRACE_COST + NODE_COST * site.nodes
+        evaluation = search.evidence.evaluate(site.space, point, 1e-12)
+        return evaluation if evaluation.finding(target.name) == "broken" else None
+
+    for grid in [grid for grid in GRIDS for _ in range(3)]:
+        rounded = climbing.on_grid(point, site.space.arrays(grid))
+        batches = search.length(site, target, 4, budget / 24)
+        score, found = search.climb(site, target, np.tile(rounded, (16, 1)), batches, grid, stop=True)
+        if score > 0 and _length(found) <= _length(point) and (evaluation := certified(found)):
+            point, best = found, evaluation
+            break
+
+    search.trace(site, point)
+    program, floor = site.programs.get(target.name), site.summits[target.name].floor
+    if program is None:
+        return best
+
+    def violates(trial: np.ndarray, exactly: bool) -> bool:
+        score = climbing.score_of(
+            program.arrays, program.registers, trial, floor, np.zeros(len(program.premises), int)
+        )
+        if score < scoring.ESCAPED or (score > 0 and (exactly or score < 1e-9)):
+            return search.spent < end + budget and certified(trial) is not None
+        return score > 0
+
+    for exactly in (False, True):
+        if evaluation := certified(
+            _descend(site, point, lambda trial, exactly=exactly: violates(trial, exactly))
+        ):
+            return evaluation
+    return best

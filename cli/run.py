@@ -1,0 +1,100 @@
+"""`lemmacheck run`, `list` and `replay`."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+What = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="Ids, leading parts of ids, globs, FILE.py or FILE.py::name. None means every built-in claim."
+    ),
+]
+ClaimsFile = Annotated[
+    Path | None, typer.Option("--claims", help="The Python file that holds your own claim.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]
+INTERRUPTED = 130
+
+
+def run(
+    what: What = None,
+    profile: Annotated[str, typer.Option(help="How hard to try: quick, ci or deep.")] = "ci",
+    seconds: Annotated[
+        float | None, typer.Option(min=0.001, max=1e7, help="A cap on each claim's time.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="One seed gives one result.")] = 0,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Worker processes. The default is one a core.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("lemmacheck-report"),
+    premises: Annotated[
+        bool, typer.Option("--premises", help="Drop each premise in turn, to see which matter.")
+    ] = False,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish the interrupted run in --out.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check claims, and write the results, the certificates and a report."""
+    from ..checks import runs
+    from ..checks.results import encode
+    from ..checks.shards import Settings
+    from ..reports import progress, terminal
+    from ..theory import catalog
+
+    with contextlib.redirect_stdout(sys.stderr):  # claims may print
+        claims, settings = catalog.select(what or []), Settings(profile, seed, seconds, premises)
+        with progress.display(len(claims)) as shown:
+            results = runs.run(
+                claims, settings, out, jobs=jobs, scheduler=scheduler, resume=resume, progress=shown
+            )
+    files = {claim.id: Path(os.path.relpath(claim.file)) for claim in claims if claim.file}
+    typer.echo(
+        encode(results) if as_json else f"{terminal.summary(results, out, files)}\nWritten to {out}\n",
+        nl=False,
+    )
+    raise typer.Exit(
+        int(not all(each.as_expected for each in results.claims)) if results.complete else INTERRUPTED
+    )
+
+
+def list_claims(what: What = None) -> None:
+    """List claims, with the verdict that each expects."""
+    from ..reports import phrases, terminal
+    from ..theory import catalog
+
+    rows = [("claim", "expected", "place", "")]
+    for claim in catalog.select(what or []):
+        about = claim.about
+        expected = claim.expected + (f" ({about.kind})" if about.kind else "")
+        rows.append((claim.id, expected, about.place or "", claim.summary.partition("\n")[0]))
+    typer.echo(phrases.printable("\n".join(terminal.table(rows))))
+
+
+def replay(
+    certificates: Annotated[list[Path], typer.Argument(help="Certificate files, or folders of them.")],
+    claims: ClaimsFile = None,
+) -> None:
+    """Recompute both sides and every premise from a certificate's instance."""
+    from ..checks import certificates as checks
+    from ..checks.verdicts import described
+    from ..reports import phrases, terminal
+
+    all_stand = True
+    for path in [file for given in certificates for file in sorted(given.rglob("*.json")) or [given]]:
+        claim, witness, note = checks.replay(path, claims)
+        lines = [f"{path}: does NOT refute {claim.id}: {note}"]
+        if witness:
+            kind = f" ({phrases.KINDS[claim.about.kind]})" if claim.about.kind else ""
+            found = [
+                *terminal.witness_lines(described(claim), witness),
+                *([f"Note: {note}."] if note else []),
+            ]
+            lines = [f"{path}: refutes {claim.id}{kind}", *(f"  {line}" for line in found)]
+        typer.echo(phrases.printable("\n".join(lines)))
+        all_stand &= witness is not None
+    raise typer.Exit(int(not all_stand))

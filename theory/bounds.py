@@ -1,0 +1,86 @@
+"""The bounds of domains, read as their source says and rounded inward."""
+
+import functools
+import math
+import sys
+from types import FunctionType
+from typing import Any
+
+from gmpy2 import mpq
+
+from ..impl.errors import ClaimError
+from .exact import source
+from .exact.enclosure import Evaluator, Missing, ends
+from .exact.lift import Lifter
+from .exact.scalar import FLOATS, NUMBERS, Scalar, exact
+from .exact.tape import Tape
+
+STRAY_MARGIN = mpq(1, 10**9)
+"""How far, relatively, a float whose source cannot be read is taken to be from the number meant."""
+DIGITS = 10**30
+
+
+def _enclose(value: Any, tape: Tape) -> tuple[Any, Any]:
+    value = exact(value)
+    enclosure = Evaluator().value(value)
+    if isinstance(enclosure, Missing):
+        raise ClaimError("a bound of a domain is undefined")
+    low, high = ends(enclosure)
+    if isinstance(value, Scalar) and tape.taint([value.node]):
+        low, high = low - abs(low) * STRAY_MARGIN, high + abs(high) * STRAY_MARGIN
+    if low == high:
+        return low, high
+    grid = DIGITS * (1 // min(abs(low) or 1, 1))
+    return mpq(math.floor(low * grid), grid), mpq(math.ceil(high * grid), grid)
+
+
+def _as_written(value: float, keyword: str) -> tuple[Any, Any]:
+    frame: Any = sys._getframe(1)
+    while frame.f_globals.get("__name__") in (
+        __name__,
+        f"{__package__}.domains",
+        f"{__package__}.structured",
+    ):
+        frame = frame.f_back
+    with Tape(Evaluator()) as tape:
+        lifter = Lifter(frame.f_globals)
+        namespace, number = lifter.namespace(frame.f_globals, frame.f_code.co_filename), exact(value)
+        if code := source.argument_code(frame, keyword):
+            own = {} if frame.f_locals is frame.f_globals else frame.f_locals
+            local = {name: lifter.lift(own[name]) for name in code.co_names if name in own}
+            number = namespace.recomputed(lambda: eval(code, namespace, local), value, number)
+        return _enclose(number, tape)
+
+
+class Bound:
+    """A number, the name of a size, or a function of sizes such as `lambda H: 1 / H`."""
+
+    def __init__(self, given: Any, keyword: str) -> None:
+        self.given = given
+        if isinstance(given, FLOATS) and math.isfinite(given):
+            self._ends = _as_written(float(given), keyword)
+        elif isinstance(given, NUMBERS) and given == given:
+            self._ends = (exact(given),) * 2
+        elif not isinstance(given, (str, FunctionType)):
+            raise ClaimError(f"{keyword}={given!r} is not a number, a size's name or a function of sizes")
+
+    def ends(self, sizes: dict[str, int]) -> tuple[Any, Any]:
+        """Rationals at or below, and at or above, the number meant."""
+        if isinstance(self.given, str):
+            return size(self.given, sizes), size(self.given, sizes)
+        if isinstance(self.given, FunctionType):
+            names = self.given.__code__.co_varnames[: self.given.__code__.co_argcount]
+            return _computed(self.given, tuple(size(name, sizes) for name in names))
+        return self._ends
+
+
+@functools.cache
+def _computed(function: FunctionType, sizes: tuple[int, ...]) -> tuple[Any, Any]:
+    with Tape(Evaluator()) as tape:
+        return _enclose(Lifter(function.__globals__).twin(function)(*sizes), tape)
+
+
+def size(axis: str | int, sizes: dict[str, int]) -> int:
+    if isinstance(axis, str) and axis not in sizes:
+        raise ClaimError(f"{axis!r} is not a size of this claim; declare it, as in {axis}=range(2, 5)")
+    return sizes[axis] if isinstance(axis, str) else axis

@@ -1,0 +1,128 @@
+"""Finds claims: those built in, and those in a file that the user names."""
+
+import difflib
+import fnmatch
+import functools
+import hashlib
+import importlib
+import importlib.util
+import linecache
+import pkgutil
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..impl.errors import InputError
+from .claim import Claim
+from .exact.places import explain
+
+PAPERS = {
+    "skip": "Musavi and Ornik, Dynamic Regret in Time-varying MDPs with Intermittent Information",
+    "pomd": "Shani, Efroni, Rosenberg and Mannor, Optimistic Policy Optimization with Bandit Feedback",
+}
+
+
+def claims_in(names: dict[str, Any]) -> list[Claim]:
+    """The claims that a module's globals define, in order."""
+    found = [
+        each for each in names.values() if isinstance(each, Claim) and each.function.__globals__ is names
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _natural(claim: Claim) -> list[Any]:
+    return [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", claim.id)]
+
+
+@functools.cache
+def built_in(paper: str) -> list[Claim]:
+    package = importlib.import_module(f"{__package__}.{paper}")
+    names = [f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__)]
+    return sorted(
+        (claim for name in names for claim in claims_in(vars(importlib.import_module(name)))), key=_natural
+    )
+
+
+@functools.cache
+def execute(path: str, text: str) -> list[Claim]:
+    """The claims of a file with this text. Its folder can be imported from, as when Python runs a script."""
+    module = ModuleType(f"claims_{hashlib.sha256(path.encode()).hexdigest()[:12]}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
+    if str(Path(path).parent) not in sys.path:
+        sys.path.append(str(Path(path).parent))
+    try:
+        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{Path(path).name} cannot be loaded: {explain(error)}") from None
+    claims = claims_in(vars(module))
+    if not claims:
+        raise InputError(f"{Path(path).name} defines no claim; put @forall(...) above a function")
+    return claims
+
+
+def from_file(path: Path) -> list[Claim]:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    try:
+        text = importlib.util.decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not Python source in UTF-8 ({error}); save it as UTF-8") from None
+    return execute(str(path.resolve()), text)
+
+
+def _matching(pattern: str, claims: Iterable[Claim]) -> list[Claim]:
+    """The claim with this id, or else those that it is a leading part of, the last part of, or a glob for."""
+    claims = list(claims)
+    whole = [claim for claim in claims if pattern in (claim.id, claim.function.__name__)]
+    lead = re.compile(re.escape(pattern) + (r"(?!\d)" if pattern[-1:].isdigit() else ""))
+    return whole or [
+        claim for claim in claims if lead.match(claim.id) or fnmatch.fnmatchcase(claim.id, pattern)
+    ]
+
+
+def _built_in_for(pattern: str) -> list[Claim]:
+    paper = pattern.partition("/")[0]
+    return [claim for name in ([paper] if paper in PAPERS else PAPERS) for claim in built_in(name)]
+
+
+def _not_found(pattern: str, claims: Sequence[Claim]) -> InputError:
+    close = difflib.get_close_matches(pattern, [claim.id for claim in claims], n=1)
+    advice = f"did you mean {close[0]}?" if close else "`lemmacheck list` shows the built-in ones."
+    return InputError(f"no claim matches {pattern!r}; {advice}")
+
+
+def select(what: Sequence[str]) -> list[Claim]:
+    """The claims named by ids, leading parts of ids, globs, `FILE.py` or `FILE.py::name`."""
+    chosen: dict[str, Claim] = {}
+    for item in what or PAPERS:
+        file, _, pattern = item.partition("::")
+        if file.endswith(".py"):
+            candidates = from_file(Path(file))
+        else:
+            candidates, pattern = _built_in_for(item), item
+        found = _matching(pattern, candidates)
+        if not found:
+            raise _not_found(pattern, candidates)
+        for claim in found:
+            if chosen.setdefault(claim.id, claim) is not claim:
+                raise InputError(f"two claims have the id {claim.id}; rename one of them or its file")
+    return list(chosen.values())
+
+
+def find(identifier: str, file: Path | None = None) -> Claim:
+    """One claim, by its id. In a file, the name of its function is enough."""
+    own = from_file(file) if file else []
+    name = identifier.rpartition("/")[2]
+    candidates = [claim for claim in own if claim.id == identifier]
+    candidates += [claim for claim in own if claim.function.__name__ == name]
+    candidates = candidates or [claim for claim in _built_in_for(identifier) if claim.id == identifier]
+    if candidates:
+        return candidates[0]
+    if not file and identifier.partition("/")[0] not in PAPERS:
+        raise InputError(f"{identifier} is not a built-in claim; name its file with --claims FILE.py")
+    raise _not_found(identifier, own or _built_in_for(identifier))

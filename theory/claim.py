@@ -1,0 +1,151 @@
+"""A claim: a function, the domains of its variables, and what is said about it."""
+
+import inspect
+import linecache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import FunctionType
+from typing import Any, Literal, TypeVar, cast
+
+from ..impl.errors import ClaimError
+from .domains import Domain, Unknown
+
+Verdict = Literal["refuted", "held", "proved", "failed", "inconclusive", "error"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class About:
+    """What `@about` can say of a claim."""
+
+    id: str | None = None
+    place: str | None = None
+    """Where it stands in its paper."""
+    statement: str | None = None
+    """In LaTeX, without dollar signs."""
+    reading: str | None = None
+    """How anything ambiguous is read."""
+    expect: Literal["held", "refuted", "failed", "inconclusive"] = "held"
+    kind: Literal["slip", "falls"] | None = None
+    """For a false statement: a slip that a local edit mends, or a result that falls."""
+    repair: str | None = None
+    """The id of the claim that repairs this one."""
+    ours: bool = False
+    """Whether the statement is this project's own, and not the authors'."""
+    proof: Sequence[str] = ()
+    """The ids of the chains that spell out its proof."""
+    uses: Sequence[str] = ()
+    """The ids of the results that it rests on."""
+    effort: float = 1
+    """A factor on the profile's budget."""
+    witness: Callable[[], dict[str, Any]] | None = None
+    """Builds an instance that is beyond the search's reach. It is certified, and marked as constructed."""
+
+
+@dataclass(frozen=True)
+class Numerical:
+    tolerance: float
+    runs: int
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    function: Any
+    sizes: dict[str, Sequence[int]]
+    domains: dict[str, Domain]
+    numerical: Numerical | None = None
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Calls the function as plain Python, so that one claim can build on another."""
+        return self.function(*arguments, **options)
+
+    @property
+    def about(self) -> About:
+        return getattr(self.function, "about", About())
+
+    @property
+    def file(self) -> Path | None:
+        """The user's file that holds the claim. None for one that is built in, or in a notebook."""
+        names = self.function.__globals__
+        is_built_in = names.get("__name__", "").startswith("lemmacheck.")
+        return Path(names["__file__"]) if "__file__" in names and not is_built_in else None
+
+    @property
+    def id(self) -> str:
+        return self.about.id or f"{self.file.stem if self.file else 'notebook'}/{self.function.__name__}"
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        code = self.function.__code__
+        return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+    @property
+    def unknown(self) -> str | None:
+        """The name of the constant that is left open, if there is one."""
+        return next((name for name, domain in self.domains.items() if isinstance(domain, Unknown)), None)
+
+    @property
+    def expected(self) -> str:
+        return "inconclusive" if self.unknown else self.about.expect
+
+    @property
+    def summary(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def source(self) -> str:
+        return inspect.getsource(self.function)
+
+
+def _declare(variables: dict[str, Any], kind: Numerical | None) -> Callable[[Callable[..., Any]], Claim]:
+    sizes: dict[str, Sequence[int]] = {}
+    domains: dict[str, Domain] = {}
+    for name, given in variables.items():
+        given = (given,) if isinstance(given, int) else given
+        if isinstance(given, Domain):
+            domains[name] = given
+        elif isinstance(given, range) and given:
+            sizes[name] = given if given.step > 0 else given[::-1]
+        elif isinstance(given, (tuple, list)) and given and all(isinstance(each, int) for each in given):
+            sizes[name] = sorted(set(given))
+        else:
+            raise ClaimError(
+                f"{name}={given!r} is neither a domain, such as Reals(), nor a range with a size in it"
+            )
+
+    def declare(function: Callable[..., Any]) -> Claim:
+        if not isinstance(function, FunctionType):
+            raise ClaimError("@forall and @numerical go directly above a function")
+        linecache.checkcache(function.__code__.co_filename)
+        linecache.getlines(function.__code__.co_filename)  # keep the text that matches this code
+        return Claim(function, sizes, domains, kind)
+
+    return declare
+
+
+def forall(**variables: Any) -> Callable[[Callable[..., Any]], Claim]:
+    """Declares an exact claim. A `range` is a size; any other variable has a domain."""
+    return _declare(variables, None)
+
+
+def numerical(*, tolerance: float, runs: int = 20, **variables: Any) -> Callable[[Callable[..., Any]], Claim]:
+    """Declares a claim that runs in floats, `runs` times under the default profile.
+
+    A comparison may be missed by `tolerance`, times the larger side where that exceeds one. The function
+    may also take `rng`, a seeded generator, and `profile`, the name of the profile.
+    """
+    return _declare(variables, Numerical(tolerance, runs))
+
+
+def about(**facts: Any) -> Callable[[T], T]:
+    """Attaches the fields of `About` to a claim, from above or below `@forall`."""
+    if facts.get("expect", "held") not in ("held", "refuted", "failed", "inconclusive"):
+        raise ClaimError(f"expect={facts['expect']!r} must be 'held', 'refuted', 'failed' or 'inconclusive'")
+
+    def attach(target: T) -> T:
+        function = cast(Any, target.function if isinstance(target, Claim) else target)
+        function.about = replace(getattr(function, "about", About()), **facts)
+        return target
+
+    return attach

@@ -1,0 +1,290 @@
+"""Gives each thing that a claim names its exact meaning.
+
+Functions of the claim's own file, and lemmacheck's models and papers, run from rewritten source.
+NumPy and `math` are replaced by exact counterparts. Other code runs as it is, and its floats are strays.
+"""
+
+import builtins
+import contextlib
+import enum
+import functools
+import math
+from collections import ChainMap
+from collections.abc import Callable
+from fractions import Fraction
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType, new_class
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+
+from . import branches, foreign, linalg, source
+from . import elementary as el
+from .array import FUNCTIONS, UFUNCS, Array, apply_ufunc, name_of, objects, wrap
+from .enclosure import approximately
+from .numpy_functions import checked
+from .python_functions import CONSTANTS, SCIPY, STAND_INS, logical_not, raise_to, relate
+from .scalar import FLOATS, NUMBERS, Known, Scalar, exact
+from .tape import Unsupported
+
+assert linalg  # imported for the functions that it registers
+
+_UNCHANGED = {int, bool, str, type(None), mpq, Scalar, Known, Array, ModuleType, range}
+_REWRITTEN = (
+    "lemmacheck.impl.",
+    "lemmacheck.theory.skip",
+    "lemmacheck.theory.pomd",
+    "lemmacheck.theory.structured",
+)
+_TRANSPARENT = {"builtins", "itertools", "functools", "operator", "collections", "heapq", "bisect", "copy"}
+_TRANSPARENT |= {"dataclasses", "typing", "fractions", "lemmacheck"}
+"""Packages whose functions do no arithmetic of their own."""
+
+
+class Ufunc:
+    def __init__(self, ufunc: np.ufunc) -> None:
+        self.ufunc = ufunc
+
+    def __call__(self, *inputs: Any, **options: Any) -> Any:
+        return apply_ufunc(self.ufunc, "__call__", *inputs, **options)
+
+    def __getattr__(self, method: str) -> Any:
+        return functools.partial(apply_ufunc, self.ufunc, method)
+
+
+@functools.lru_cache(4096)
+def _library_function(function: Any) -> Any:
+    name = name_of(function)
+    if function in STAND_INS:
+        return STAND_INS[function]
+    if function in FUNCTIONS:
+        return checked(FUNCTIONS[function], name)
+    if isinstance(function, np.ufunc) and function.__name__ in UFUNCS:
+        return Ufunc(function)
+    if name.startswith("scipy.special") and function.__name__ in SCIPY:
+        return checked(SCIPY[function.__name__], name)
+    package = (getattr(function, "__module__", None) or "").partition(".")[0].lstrip("_")
+    return (
+        function if package in _TRANSPARENT or isinstance(function, type) else foreign.guarded(function, name)
+    )
+
+
+def _contents(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = [*value.keys(), *value.values()]
+    if isinstance(value, (list, tuple)):
+        return [leaf for item in value for leaf in _contents(item)]
+    return list(value.flat) if isinstance(value, np.ndarray) else [value]
+
+
+def _agrees(exact_value: Any, live: Any) -> bool:
+    """Whether a value computed again from its source is the live one, but for rounding."""
+    ours, theirs = _contents(exact_value), _contents(live)
+    return len(ours) == len(theirs) and all(
+        math.isclose(approximately(a), b, rel_tol=1e-9, abs_tol=1e-15)
+        for a, b in zip(ours, theirs, strict=True)
+        if isinstance(b, NUMBERS)
+    )
+
+
+def has_floats(value: Any) -> bool:
+    return any(isinstance(leaf, FLOATS) and math.isfinite(leaf) for leaf in _contents(value))
+
+
+class Namespace(dict[str, Any]):
+    """A module's globals, each lifted when it is first read."""
+
+    def __init__(self, lifter: "Lifter", live: dict[str, Any], filename: str) -> None:
+        super().__init__(RUNTIME, _lc_attribute=lifter.attribute, _lc_lift=lifter.lift)
+        self.update({name: live.get(name) for name in ("__name__", "__package__", "__spec__")})
+        self.lifter, self.live, self.filename = lifter, live, filename
+
+    def __missing__(self, name: str) -> Any:
+        live = self.live[name] if name in self.live else vars(builtins)[name]
+        self[name] = self.lifter.lift(live)
+        if not callable(live) and has_floats(live):
+            self[name] = self.recomputed(lambda: self._run_definitions(name, live), live, self[name])
+        return self[name]
+
+    def _run_definitions(self, name: str, live: Any) -> Any:
+        cells = [source.source_of(self.filename)]
+        if "_ih" in self.live:  # IPython's history of cells
+            cells = []
+            for text in self.live["_ih"]:
+                with contextlib.suppress(SyntaxError):
+                    cells.append(source.parse(self.filename, text))
+        definitions = [code for cell in cells for code in cell.definitions(name)]
+        if not definitions:
+            library = next(module for module in (math, np) if getattr(module, name, None) is live)
+            return self.lifter.attribute(library, name)
+        scope: ChainMap[str, Any] = ChainMap({}, self)
+        for code in definitions:
+            exec(code, self, scope)
+        return scope[name]
+
+    def recomputed(self, compute: Callable[[], Any], live: Any, otherwise: Any) -> Any:
+        """The exact value of the source that gave `live`, where that source can be run again."""
+        with contextlib.suppress(Exception):
+            value = compute()
+            if _agrees(value, live):
+                return value
+        return otherwise
+
+
+class Lifter:
+    """Lifts values for one call of one claim. `home` is the globals of the claim's file."""
+
+    def __init__(self, home: dict[str, Any]) -> None:
+        self.home = home
+        self._namespaces: dict[int, Namespace] = {}
+        self._twins: dict[Any, Any] = {}
+
+    def namespace(self, live: dict[str, Any], filename: str) -> Namespace:
+        if id(live) not in self._namespaces:
+            self._namespaces[id(live)] = Namespace(self, live, filename)
+        return self._namespaces[id(live)]
+
+    def lift(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in _UNCHANGED:
+            return value
+        if isinstance(value, NUMBERS):
+            return exact(value)
+        if isinstance(value, np.ndarray):
+            return wrap(objects(value)) if value.dtype.kind in "biufO" else value
+        if kind in (list, tuple):
+            return kind(map(self.lift, value))
+        if kind is dict:
+            return {key: self.lift(item) for key, item in value.items()}
+        return self._callable(value) if callable(value) else value
+
+    def attribute(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, NUMBERS) and (name == "item" or not hasattr(owner, name)):
+            owner = indexable(owner)
+        elif type(owner) is np.ndarray:
+            owner = self.lift(owner)
+        value = getattr(owner, name)
+        if type(owner) is Array or type(value) in (list, dict):  # these may be changed in place
+            return value
+        if (owner is np or owner is math) and type(value) is float and value in CONSTANTS:
+            return CONSTANTS[value]()
+        if name == "random" and owner is np:
+            raise Unsupported("np.random is not supported in an exact claim; make the draw a variable")
+        return value if type(value) is tuple else self.lift(value)
+
+    def _is_ours(self, function: Any) -> bool:
+        if not isinstance(function, FunctionType) or function.__code__.co_filename == "<string>":
+            return False
+        live = function.__globals__
+        return type(live) is dict and (live is self.home or live.get("__name__", "").startswith(_REWRITTEN))
+
+    def _callable(self, value: Any) -> Any:
+        if isinstance(value, MethodType):
+            ours = self._is_ours(value.__func__)
+            if ours or not value.__module__.startswith(("scipy", "random", "numpy.random")):
+                return MethodType(self.twin(value.__func__), value.__self__) if ours else value
+        if isinstance(value, BuiltinFunctionType) and not isinstance(
+            value.__self__, (ModuleType, type(None))
+        ):
+            is_draw = "random" in type(value.__self__).__module__
+            return foreign.guarded(value, "random." + value.__name__) if is_draw else value
+        if isinstance(value, FunctionType) and isinstance(value.__globals__, Namespace):
+            return value
+        if isinstance(value, type) and value not in STAND_INS and value not in FUNCTIONS:
+            return self._twin_class(value)
+        return self._function(value)
+
+    def _function(self, value: Any) -> Any:
+        if hasattr(value, "domains") and hasattr(value, "function"):  # one claim calls another
+            return self.lift(value.function)
+        if hasattr(value, "is_kernel") or hasattr(value, "py_func"):
+            return self.lift(value.__wrapped__)
+        if hasattr(value, "cache_clear") and self._is_ours(value.__wrapped__):
+            return self._twins.setdefault(value, functools.cache(self.twin(value.__wrapped__)))
+        if self._is_ours(value):
+            return self.twin(value)
+        return _library_function(value) if hasattr(value, "__name__") else value
+
+    def twin(self, function: FunctionType) -> FunctionType:
+        """The function, compiled from rewritten source, with its globals and closure lifted."""
+        if function in self._twins:
+            return self._twins[function]
+        code, default_codes = source.rewritten(function.__code__)
+        namespace = self.namespace(function.__globals__, code.co_filename)
+        live_cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        cells = {name: live_cells[name] if name == "__class__" else CellType() for name in code.co_freevars}
+        twin = self._twins[function] = FunctionType(code, namespace, None, None, tuple(cells.values()))
+        for name in cells.keys() - {"__class__"}:
+            cells[name].cell_contents = self.lift(live_cells[name].cell_contents)
+
+        def default(name: str, live: Any) -> Any:
+            written: CodeType = default_codes[name]
+            lifted = self.lift(live)
+            return (
+                namespace.recomputed(lambda: eval(written, namespace), live, lifted)
+                if has_floats(live)
+                else lifted
+            )
+
+        if function.__defaults__:
+            names = code.co_varnames[code.co_argcount - len(function.__defaults__) : code.co_argcount]
+            twin.__defaults__ = tuple(map(default, names, function.__defaults__))
+        if function.__kwdefaults__:
+            twin.__kwdefaults__ = {
+                name: default(name, live) for name, live in function.__kwdefaults__.items()
+            }
+        return twin
+
+    def _twin_class(self, kind: type) -> type:
+        """A subclass whose constructor, operators and properties are twins too."""
+        if kind in self._twins or issubclass(kind, (enum.Enum, BaseException)):
+            return self._twins.get(kind, kind)
+        members = {
+            name: member for base in reversed(kind.__mro__[:-1]) for name, member in vars(base).items()
+        }
+        twins: dict[str, Any] = {}
+        for name, member in members.items():
+            if isinstance(member, property) and self._is_ours(member.fget):
+                twins[name] = property(self._deferred(member.fget), member.fset)
+            elif isinstance(member, functools.cached_property) and self._is_ours(member.func):
+                twins[name] = functools.cached_property(self._deferred(member.func))
+            elif name.startswith("__") and self._is_ours(member):
+                twins[name] = self._deferred(member)
+        self._twins[kind] = (
+            new_class(kind.__name__, (kind,), exec_body=lambda body: body.update(twins)) if twins else kind
+        )
+        return self._twins[kind]
+
+    def _deferred(self, function: Any) -> Callable[..., Any]:
+        return lambda *arguments, **options: self.twin(function)(*arguments, **options)
+
+
+def indexable(x: Any) -> Any:
+    """A number as an array with no axes, which has the methods of NumPy's scalars."""
+    return objects(x).view(Array) if isinstance(x, NUMBERS) else x
+
+
+def _relate_all(*chain: Any) -> Any:
+    first = relate(*chain[:3])
+    return branches.conjunction(first, lambda: _relate_all(*chain[2:])) if len(chain) > 3 else first
+
+
+RUNTIME: dict[str, Any] = {
+    f"_lc_{name}": function
+    for name, function in {
+        "decimal": functools.cache(lambda text: exact(Fraction(text))),
+        "divisor": el.divisor,
+        "power": raise_to,
+        "relate": relate,
+        "relate_all": _relate_all,
+        "not": logical_not,
+        "indexable": indexable,
+        "and": branches.conjunction,
+        "or": branches.disjunction,
+        "choose": branches.choose,
+        "is_open": branches.is_open,
+        "arms": branches.arms,
+        "assigned": branches.assigned,
+        "updated": branches.updated,
+    }.items()
+}

@@ -1,0 +1,117 @@
+"""The straight-line program that records what a claim does to numbers that are not known rationals."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from ...impl.errors import ClaimError
+
+# A node is (operation, a, b, c). Its first ARITY[operation] operands are earlier nodes. INPUT's `a`
+# numbers a variable, CONSTANT's and STRAY's index `Tape.constants`. STRAY is a float from outside
+# the claim's file. Truth values are 0 and 1. SELECT is `b if a else c`.
+(INPUT, CONSTANT, STRAY) = range(3)
+(ADD, SUB, MUL, DIV, MIN, MAX, LE, LT, EQ, POW) = range(3, 13)
+(NEG, ABS, FLOOR, SQRT, EXP, LOG, SIN, COS, ATAN) = range(13, 22)
+SELECT = 22
+# A symmetric matrix is spelt as a run of ENTRY(previous, value, position) nodes, row by row. Then
+# SPECTRUM(last entry, order) stands for its eigenvalues, and EIGENVALUE(spectrum, rank) for one.
+(ENTRY, SPECTRUM, EIGENVALUE) = range(23, 26)
+ARITY = (0,) * 3 + (2,) * 10 + (1,) * 9 + (3, 2, 1, 1)
+
+MOST_NODES = 1_000_000
+
+Node = tuple[int, int, int, int]
+
+
+class Unsupported(ClaimError):
+    """The claim uses something that cannot be recorded exactly."""
+
+
+class TooLarge(ClaimError):
+    """The claim takes too many operations to record."""
+
+
+class Undefined(Exception):
+    """The claim branched on a value that is undefined at this point."""
+
+
+class Undecided(Exception):
+    """The claim branched on a comparison that intervals cannot settle."""
+
+
+active: ContextVar["Tape"] = ContextVar("tape")
+
+
+class Tape:
+    """The record of one call of a claim. It is the active tape inside its `with` block.
+
+    `oracle(tape, node)` gives a node's value at the point being traced, and is asked only where
+    Python needs one, as in an `if`. Each answer becomes a guard: the record is valid where every
+    guard's node has the guard's value.
+
+    A `speculative` tape records both arms of simple branches, and takes 0 * x for 0 even where x
+    might be undefined. It serves the search, which only proposes. Nothing is certified from one.
+    """
+
+    def __init__(self, oracle: Callable[["Tape", int], Any], speculative: bool = False) -> None:
+        self.oracle = oracle
+        self.speculative = speculative
+        self.nodes: list[Node] = []
+        self.constants: list[Any] = []
+        self.guards: dict[int, Any] = {}
+        self.origins: dict[int, str] = {}
+        """The line at which each STRAY node entered."""
+        self.predicate: Any = True
+        """The condition under which the arm now being recorded runs."""
+        self._known: dict[Any, int] = {}
+
+    def __enter__(self) -> "Tape":
+        self._token = active.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        active.reset(self._token)
+
+    def record(self, node: Node) -> int:
+        """The position of a node. A repeated operation is recorded once."""
+        count = len(self.nodes)
+        position = self._known.setdefault(node, count)
+        if position == count:
+            if count >= MOST_NODES:
+                raise TooLarge(f"one instance takes over {MOST_NODES:,} operations; use smaller sizes")
+            self.nodes.append(node)
+        return position
+
+    def constant(self, value: Any) -> int:
+        position = self._known.get(value)
+        if position is None:
+            position = self._known[value] = self.record((CONSTANT, len(self.constants), 0, 0))
+            self.constants.append(value)
+        return position
+
+    def stray(self, value: Any, origin: str) -> int:
+        position = self.record((STRAY, len(self.constants), 0, 0))
+        self.constants.append(value)
+        self.origins[position] = origin
+        return position
+
+    def decide(self, node: int) -> Any:
+        if node not in self.guards:
+            self.guards[node] = self.oracle(self, node)
+        return self.guards[node]
+
+    def needed(self, outputs: list[int]) -> list[int]:
+        """The nodes that `outputs` depend on, themselves included, in order."""
+        wanted = set(outputs)
+        for position in range(max(wanted, default=-1), -1, -1):
+            if position in wanted:
+                operation, *operands = self.nodes[position]
+                wanted.update(operands[: ARITY[operation]])
+        return sorted(wanted)
+
+    def taint(self, outputs: list[int]) -> str | None:
+        """The line of a stray float that `outputs` or a guard depends on, if there is one."""
+        if not self.origins:
+            return None
+        reached = self.needed([*outputs, *self.guards])
+        return next((self.origins[node] for node in reached if node in self.origins), None)
