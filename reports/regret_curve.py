@@ -36,7 +36,8 @@ def as_text(runs: list[Run]) -> str:
     gamma = f", gamma = {z.gamma:.3g}" if z.algorithm == "adversarial" else ""
     lines = [
         _title(run),
-        f"S = {z.S}, A = {z.A}, H = {z.H}; {run.costs} costs; t = {z.t:.3g}{gamma}, delta = {z.delta:g}; {seeds}",
+        f"S = {z.S}, A = {z.A}, H = {z.H}; {run.costs} costs; "
+        f"t = {z.t:.3g}{gamma}, delta = {z.delta:g}; {seeds}",
     ]
     if run.units.mapped:
         offset, scale = run.units.offset, run.units.scale

@@ -4,7 +4,7 @@ Its time goes into extreme expectations over the confidence set. The limits of t
 stored as [h][s'][s * A + a], so that one pass over the sorted states serves every pair at once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +93,7 @@ def minimise(sizes: Sizes, models: ConfidenceSet, h: int, f: np.ndarray) -> None
 
 
 @inlined
-def pour(mass: float, total: float, low: float, room: float, f: float) -> tuple[float, float]:
+def pour(mass: Any, total: Any, low: Any, room: Any, f: Any) -> tuple[Any, Any]:
     """Give one state as much of the spare mass as it has room for. Returns the mass left and the new p f."""
     added = min(mass, room)
     return mass - added, total + (low + added) * f

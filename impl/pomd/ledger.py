@@ -22,11 +22,11 @@ NOISE = 1e-12
 
 
 class Book(NamedTuple):
-    """The records [comparison][CLOSEST or BREACH][field], open at `count` episodes from number `first`."""
+    """The records [comparison][CLOSEST or BREACH][field], open at `length` episodes from number `first`."""
 
     records: np.ndarray
     first: int
-    count: int
+    length: int
     tolerance: float
 
 

@@ -23,7 +23,8 @@ class Bug:
 
 def _plant(algorithm: str, name: str, **wrong_method: Callable[..., Any]) -> Bug:
     correct = StochasticAgent if algorithm == "stochastic" else AdversarialAgent
-    return Bug(algorithm, name, type(correct.__name__, (correct,), wrong_method))
+    faulty: Any = type(correct.__name__, (correct,), wrong_method)
+    return Bug(algorithm, name, faulty)
 
 
 def _step_times(factor: float) -> Callable[..., np.ndarray]:

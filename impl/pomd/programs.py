@@ -1,4 +1,4 @@
-"""The paper's three optimisation problems, stated in cvxpy. They specify what the closed forms must return."""
+"""The paper's three optimisation problems, stated in cvxpy. The closed forms must agree with them."""
 
 from typing import Any
 

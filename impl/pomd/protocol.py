@@ -28,7 +28,7 @@ class Agent(Protocol):
         ...
 
     def update(self, states: np.ndarray, actions: np.ndarray, costs: np.ndarray) -> Estimates:
-        """Evaluate the policy just played, improve it, then count its H + 1 states and H actions and costs."""
+        """Evaluate the policy just played, improve it, then count the H + 1 states, H actions and costs."""
         ...
 
 

@@ -22,6 +22,9 @@ from .setting import Setting, require_one_of, tune
 from .stochastic import learner, play_stochastic
 
 DEFAULT_COSTS = {"known": "fixed", "stochastic": "bernoulli", "adversarial": "fixed"}
+MOST_WORK = 2 * 10**10
+"""Operations per episode for the upper occupancy bound."""
+
 _CURVE_ROWS = [monitors.REGRET, monitors.BIAS, monitors.MIRROR, monitors.OPTIMISM]
 
 
@@ -61,14 +64,15 @@ def run(
     P, (c, units) = np.array(model.P, float, order="C"), unit_costs(model)
     process, bounds = cost_process(kind, c, setting.K, period), Bounds(setting, events == "sharp")
 
-    play: Callable[..., None]
+    stretch = _stretch(setting, bool(everywhere), agent is None)
+    play: Any
+    player: Any
     if agent is not None:
         play, player = partial(play_agent, needs_u=algorithm == "adversarial"), agent(setting)
     elif algorithm == "adversarial":
         play, player = play_adversarial, adversarial(setting, bool(everywhere))
     else:
         play, player = play_stochastic, learner(setting, P)
-    stretch = min(setting.K, _stretch(c.size), 256 if agent else setting.K)
     sizes = _sizes(setting, specialise)
     trace = empty_trace(stretch, c, process.varying)
     observer = Observer(bounds, P, process, bool(everywhere), float(tolerance), stretch)
@@ -82,7 +86,7 @@ def run(
         series = observer.watch(trace, count)
         here = marks[marks.searchsorted(done + 1) : marks.searchsorted(done + count + 1)]
         if len(here):
-            kept.append(series[np.ix_(_CURVE_ROWS, here - done - 1)])
+            kept.append(series[:, here - done - 1][_CURVE_ROWS])
         if progress:
             progress(count)
         if stop_at_breach and any(each.broken for each in observer.findings()[0].values()):
@@ -126,9 +130,20 @@ def _validate(setting: Setting, costs: str, seed: int, events: str, tolerance: f
         raise InputError(f"points is {points!r}; give a whole number from 1 to 10,000,000.")
 
 
-def _stretch(pairs: int) -> int:
-    """Episodes per call: enough to hide Python's share, and few enough for the trace to stay in cache."""
-    return min(max(2**18 // pairs // 256 * 256, 256), 8192) if pairs <= 10_000 else 16
+def _stretch(z: Setting, everywhere: bool, compiled: bool) -> int:
+    """Episodes per call: enough to hide Python's share, yet few enough for the cache and for Ctrl-C."""
+    pairs = z.H * z.S * z.A
+    work = pairs * z.S
+    if z.algorithm == "adversarial":
+        work *= -(-z.H // 2) * (z.S if everywhere else 1)
+    if work > MOST_WORK:
+        remedy = ", or find u at the visited states only (--visited-only)" if everywhere else ""
+        raise InputError(
+            f"Algorithm 3 would take {work:.1e} operations an episode, and the limit is {MOST_WORK:.0e}. "
+            f"Shorten the horizon{remedy}."
+        )
+    cached = min(max(2**18 // pairs // 256 * 256, 256), 8192 if compiled else 256) if pairs <= 10_000 else 16
+    return min(z.K, cached, max(2 * 10**9 // work, 1))
 
 
 def _sizes(setting: Setting, specialise: bool | None) -> Sizes:

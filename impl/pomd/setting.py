@@ -98,16 +98,16 @@ def tune(
         raise InputError(f"bonus_scale is {bonus_scale!r}; only Algorithm 2 takes one, between 0 and 1e6.")
 
     if algorithm != "adversarial":
-        gamma, t = 0.0, math.sqrt(2 * math.log(A) / (H**2 * K))
+        g, t = 0.0, math.sqrt(2 * math.log(A) / (H**2 * K))
     elif variant == "paper":
-        gamma, t = gamma or A ** (-1 / 2) * K ** (-1 / 3), math.sqrt(math.log(A)) / (H * K ** (2 / 3))
+        g, t = gamma or A ** (-1 / 2) * K ** (-1 / 3), math.sqrt(math.log(A)) / (H * K ** (2 / 3))
     else:  # The bonus costs sqrt(K) / gamma and the bias gamma K, which meet at K^(3/4).
-        gamma = gamma or A ** (-1 / 2) * K ** (-1 / 4)
-        t = math.sqrt(gamma * math.log(A) / (H**2 * K))
-    longest = 500 * (gamma or 1) / H  # Keeps exp(-t Q) within the range of a float.
+        g = gamma or A ** (-1 / 2) * K ** (-1 / 4)
+        t = math.sqrt(g * math.log(A) / (H**2 * K))
+    longest = 500 * (g or 1) / H  # Keeps exp(-t Q) within the range of a float.
     if step_size is not None and not 1e-100 <= step_size <= longest:
         raise InputError(f"step_size is {step_size!r}; give a positive number up to {longest:.3g}.")
-    t, gamma = float(step_size or t), float(gamma)
+    t, gamma = float(step_size or t), float(g)
     return Setting(algorithm, H, S, A, int(K), start, float(delta), t, gamma, variant, float(bonus_scale))
 
 

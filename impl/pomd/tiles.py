@@ -14,7 +14,7 @@ from .episodes import Trace, aligned_zeros, inlined, lean
 
 
 class Tile(NamedTuple):
-    """Arrays [h][s][a][k], [h][s][k] and [h][k]. Rows are padded, and only the first `count` entries count."""
+    """Arrays [h][s][a][k], [h][s][k] and [h][k]. A row has `count` episodes, and then padding."""
 
     pi: np.ndarray
     Q: np.ndarray
@@ -40,9 +40,8 @@ class Tile(NamedTuple):
 def empty_tile(P: np.ndarray, c: np.ndarray, start: int, width: int) -> Tile:
     """A tile that already holds the costs c and their best policy, which serves as long as they stay."""
     H, S, A = c.shape
-    pairs = [aligned_zeros(H, S, A, width + 8) for _ in range(7)]
-    states = [aligned_zeros(H + 1, S, width + 8) for _ in range(5)]
-    tile = Tile(*pairs, *states, aligned_zeros(H, width + 8), aligned_zeros(8 + max(A, 2 * S), width + 8))
+    shapes = [(H, S, A)] * 7 + [(H + 1, S)] * 5 + [(H,), (8 + max(A, 2 * S),)]
+    tile = Tile(*(aligned_zeros(*shape, width + 8) for shape in shapes))
     best = greedy(backward_induction(P, -c)[1])
     tile.c[:] = c[..., None]
     tile.best_w[:] = (occupancy(P, best, start)[..., None] * best)[..., None]

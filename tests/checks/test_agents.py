@@ -12,7 +12,7 @@ from lemmacheck.impl.pomd.planted import BUGS
 CLIFF = "family:cliff,S=2,A=2,T=2"
 
 CAUGHT_BY = {
-    ("stochastic", "no bonus"): "pomd/sandwich/below",
+    ("stochastic", "no bonus"): "pomd/lemma-5",
     ("stochastic", "bonus added"): "pomd/remark-b1",
     ("stochastic", "no clipping"): "pomd/remark-b1/nonnegative",
     ("stochastic", "bonus without H"): "pomd/sandwich/below",

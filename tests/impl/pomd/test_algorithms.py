@@ -9,6 +9,7 @@ import pytest
 from lemmacheck.impl import families
 from lemmacheck.impl.model import tvmdp
 from lemmacheck.impl.pomd.agents import AdversarialAgent, StochasticAgent
+from lemmacheck.impl.pomd.confidence import radius
 from lemmacheck.impl.pomd.episodes import exp
 from lemmacheck.impl.pomd.known import known_model
 from lemmacheck.impl.pomd.runs import run
@@ -107,7 +108,7 @@ def transcription(model, algorithm, K, seed, costs, variant="paper", delta=0.1):
 @pytest.mark.parametrize(
     ("algorithm", "variant", "shape", "costs", "K"),
     [
-        ("known", "paper", (7, 3, 3), "drifting", 300),
+        ("known", "paper", (7, 3, 3), "switching", 300),
         ("stochastic", "paper", (2, 2, 2), "bernoulli", 15_000),
         ("stochastic", "optimistic-model", (3, 2, 3), "bernoulli", 4000),
         ("adversarial", "paper", (2, 2, 2), "switching", 3000),
@@ -205,6 +206,25 @@ def test_the_plain_agents_play_the_same_run_as_the_compiled_ones(algorithm, agen
     assert plain.left_burn_in and not plain.breaches
     np.testing.assert_allclose(plain.curve.bias, compiled.curve.bias, atol=1e-7)
     np.testing.assert_allclose(plain.policy, compiled.policy, atol=1e-10)
+
+
+@pytest.mark.parametrize("algorithm", ["stochastic", "adversarial"])
+def test_the_events_on_the_empirical_model_peak_where_an_agent_of_its_own_sees_them(algorithm):
+    model, seen = random_model(3, 2, 2), {}
+
+    class Noting(StochasticAgent if algorithm == "stochastic" else AdversarialAgent):
+        def update(self, *trajectory):
+            estimates, z = super().update(*trajectory), self.setting
+            root, error = np.sqrt(self.n), np.abs(self.p_bar - model.P) * (self.n > 0)[..., None]
+            ratios = {"Fp/printed": error / radius(self.p_bar, self.n[..., None], z.L)}
+            if algorithm == "stochastic":
+                ratios["Fp/printed"] = root * error.sum(axis=3) / z.transition_radius
+                ratios["Fc/printed"] = root * np.abs(self.c_bar + model.r) / z.cost_radius
+            seen.update({name: max(seen.get(name, 0), each.max()) for name, each in ratios.items()})
+            return estimates
+
+    ours = run(model, algorithm, 600, agent=Noting)
+    assert {name: ours.events[name].ratio for name in seen} == pytest.approx(seen)
 
 
 def test_a_wide_model_with_a_small_bonus_matches_the_plain_agent():

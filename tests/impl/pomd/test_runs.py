@@ -70,8 +70,11 @@ def test_a_model_with_one_reward_has_no_regret():
 
 
 def test_a_sharp_event_does_occur_at_a_large_delta_and_then_excuses_what_rests_on_it():
-    bandit = tvmdp(np.ones((1, 1, 2, 1)), costs=[[[0.5, 0.5]]])
-    runs = [run(bandit, "adversarial", 1000, seed=seed, delta=0.99, events="sharp") for seed in range(300)]
+    bandit = tvmdp(np.ones((1, 1, 2, 1)), costs=[[[0.1, 0.1]]])
+    runs = [
+        run(bandit, "adversarial", 1000, seed=seed, delta=0.99, costs="bernoulli", events="sharp")
+        for seed in range(300)
+    ]
     excused = [each.steps["pomd/lemma-15"] for each in runs if each.steps["pomd/lemma-15"].breach]
     assert 0 < sum("Fc/sharp" in each.failures for each in runs) < 300 * 0.99 / 8
     assert excused and all(each.excused_by == "Fc/sharp" for each in excused)
@@ -112,5 +115,7 @@ def test_a_bad_argument_is_named(algorithm, options, named):
 def test_a_model_with_one_action_or_too_many_steps_is_refused():
     with pytest.raises(InputError, match="one action"):
         run(tvmdp([[[1]]], [[1]], horizon=2), "known", 10)
+    with pytest.raises(InputError, match="visited states only"):
+        run(families.riverswim(None, 300, 2, 50), "adversarial", 10)
     with pytest.raises(InputError, match="Shorten the horizon"):
         run(tvmdp([[[1], [1]]], [[1, 0]], horizon=500_000), "known", 10)
