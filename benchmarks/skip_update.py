@@ -127,7 +127,7 @@ def row_ratio(S, n, drift, rng):
 def ratios():
     rng = np.random.default_rng(0)
     drifts = [0, 1e-12, 1e-9, 1e-7, 1e-4, 1e-3, 1e-2, 0.1, 0.5, 2]
-    for S in 2, 3, 5, 10, 20:
+    for S in 2, 5, 10, 20, 40:
         for n in 3, 12, 50, 200:
             found = [(ratio, drift) for drift in drifts if (ratio := row_ratio(S, n, drift, rng))]
             ratio, drift = min(found)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..entries import rational
 from ..errors import InputError
@@ -21,7 +21,7 @@ from .planner import Data, Plan
 from .settings import NORMS, Settings, require_within_horizon
 from .uncertainty import EUCLIDEAN, canonical_point, constraints, diameters, require_measurable, whole_simplex
 
-MOST_WORK = 30_000_000
+MOST_WORK = 20_000_000
 MOST_UPDATES_WITH_DRIFT = 64
 
 Visits = tuple[tuple[int, int], ...]
@@ -143,7 +143,7 @@ def _point(caps: np.ndarray, slack: np.ndarray, w: Any, shift: Any) -> tuple[np.
 def _diameter(
     caps: np.ndarray, slack: np.ndarray, w: Any, shift: Any, norm: int, seen: int
 ) -> tuple[Any, Any]:
-    """What `diameters` gives for a row with `seen` distinct next states, and a bound on the diameter's error."""
+    """What `diameters` gives for a row with `seen` distinct next states, and a bound on the error of u."""
     S, u = caps.shape[1], np.zeros(1, object)
     if shift and seen == 2 and sorted(caps[-1])[-2] >= w + shift:
         # Two states fill the last visit between them, and each can lose all of w: their split has no effect.

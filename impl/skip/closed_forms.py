@@ -7,7 +7,7 @@ Diameters are in total variation, which for S <= 3 is also the sup norm.
 from typing import Any
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..errors import InputError
 from ..model import TVMDP

@@ -5,9 +5,8 @@ High-precision floats only propose. What is returned rests on a duality gap comp
 
 from typing import Any, NamedTuple
 
-import gmpy2
 import numpy as np
-from gmpy2 import mpfr, mpq
+from gmpy2 import context, f2q, is_square, isqrt, mpfr, mpq  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..entries import rationals
 from .active_set import active_set, capacity, factor, fullest_visit, solve, spread, sum_over
@@ -31,9 +30,9 @@ def enclose(y: np.ndarray, D: np.ndarray, shorter: Enclosure | None = None) -> E
     sets, pi = (np.zeros(0, object),) * 2 if shorter is None else (shorter.sets, shorter.pi)
     if D[0] == D[-1] or (y == y[0]).all():
         return Enclosure(np.array([mpq(int((y == j).sum()), len(y)) for j in y]), mpq(0), sets, pi)
-    with gmpy2.context(precision=256):
+    with context(precision=256):
         sets, pi, v = active_set(y, np.array([mpfr(x - D[0]) for x in D]), sets, pi, mpfr("1e-64"))
-        simple = np.array([gmpy2.f2q(x, mpfr("1e-60")) + mpq(0) for x in v])
+        simple = np.array([f2q(x, mpfr("1e-60")) + mpq(0) for x in v])
     if len(sets) == 0:
         raise ArithmeticError("the active-set method did not converge on a row of the likelihood (4)")
     if max(x.denominator for x in simple) < 10**27 and _is_maximiser(y, D, simple, sets):
@@ -69,6 +68,6 @@ def _is_maximiser(y: np.ndarray, D: np.ndarray, v: np.ndarray, sets: np.ndarray)
 def root_above(x: Any) -> Any:
     """The square root of a rational if that is rational, and otherwise the next point of the grid."""
     top, bottom = x.numerator, x.denominator
-    if gmpy2.is_square(top) and gmpy2.is_square(bottom):
-        return mpq(gmpy2.isqrt(top), gmpy2.isqrt(bottom))
-    return mpq(gmpy2.isqrt(top * GRID**2 // bottom) + 1, GRID)
+    if is_square(top) and is_square(bottom):
+        return mpq(isqrt(top), isqrt(bottom))
+    return mpq(isqrt(top * GRID**2 // bottom) + 1, GRID)

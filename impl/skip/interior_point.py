@@ -44,6 +44,7 @@ def _eliminate(band: np.ndarray) -> None:
         for d in range(1, width - 1):
             share = band[x, d] * band[x, 0]
             for e in range(1, width - d):
+                # Unsigned indices spare the compiled code its checks for negative ones.
                 band[np.uint64(x + d), e] += share * band[x, np.uint64(d + e)]
 
 
@@ -147,18 +148,31 @@ def _best_flow(counts: np.ndarray, budgets: np.ndarray) -> np.ndarray:
     raise ArithmeticError("the interior-point method did not converge on a row of the likelihood (4)")
 
 
+def _pipes(y: np.ndarray, D: np.ndarray) -> np.ndarray:
+    """The pipe of each visit. An entry can fall to 0 in a drift of 1, so after 2 its pipe is free for reuse."""
+    pipe, latest, K = np.zeros(len(y), np.int64), np.zeros(len(y), np.int64), 0
+    for i in range(len(y)):
+        pipe[i] = K
+        for j in range(K):
+            if y[latest[j]] == y[i]:
+                pipe[i] = j
+                break
+            if D[i] - D[latest[j]] >= 2:
+                pipe[i] = j
+        latest[pipe[i]], K = i, max(K, pipe[i] + 1)
+    return pipe
+
+
 def interior_point(y: np.ndarray, D: np.ndarray) -> np.ndarray:
     """The observed entries v of the visits with next states y and positions D on the drift clock."""
-    pipe, group, budgets = np.full(y.max() + 1, -1), np.zeros(len(y), np.int64), np.zeros(len(y))
-    n, K = 1, 0
+    pipe, group, budgets = _pipes(y, D), np.zeros(len(y), np.int64), np.zeros(len(y))
+    n, K = 1, pipe.max() + 1
     for i in range(len(y)):
-        if pipe[y[i]] < 0:
-            pipe[y[i]], K = K, K + 1
         if i > 0 and D[i] - D[i - 1] > NO_DRIFT:
             budgets[n - 1], n = min(D[i] - D[i - 1], 1.0), n + 1
         group[i] = n - 1
     counts = np.zeros((n, K))
     for i in range(len(y)):
-        counts[group[i], pipe[y[i]]] += 1
+        counts[group[i], pipe[i]] += 1
     x = counts / counts.sum(axis=1).reshape(n, 1) if n == 1 or K == 1 else _best_flow(counts, budgets)
-    return np.array([x[group[i], pipe[y[i]]] for i in range(len(y))])
+    return np.array([x[group[i], pipe[i]] for i in range(len(y))])

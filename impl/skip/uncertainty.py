@@ -144,7 +144,7 @@ def _widest(caps: np.ndarray, slack: np.ndarray, w: Any, order: np.ndarray, size
     totals[0] = slack
     depth = 0
     for _ in range(10_000_000):
-        p, reachable = places[depth], ceiling
+        p, reachable = int(places[depth]), ceiling
         for i in range(m):
             reachable = min(reachable, totals[depth, i] + most[size - depth, p, i])
         if depth < size and p + size - depth <= S and reachable > best:

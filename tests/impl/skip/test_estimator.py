@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from gmpy2 import mpq
 
 from lemmacheck.impl.errors import InputError
 from lemmacheck.impl.skip import specification
+from lemmacheck.impl.skip.certified import CertifiedLikelihood
 from lemmacheck.impl.skip.enclosure import enclose
 from lemmacheck.impl.skip.estimator import MaximumLikelihood, fit_row
 from lemmacheck.impl.skip.planner import Observation
@@ -90,3 +91,22 @@ def test_a_rational_maximiser_is_found_exactly():
 def test_the_euclidean_norm_is_refused_on_many_states():
     with pytest.raises(InputError, match="use 'tv' or 'sup'"):
         MaximumLikelihood(13, 2, np.zeros(3), "euclidean")
+
+
+@pytest.mark.parametrize("norm", ["tv", "sup", "euclidean"])
+@pytest.mark.parametrize("S", [2, 3, 5])
+def test_the_certified_estimate_is_the_float_one_as_a_row_grows_stale(exact_model, S, norm):
+    rng = np.random.default_rng(S)
+    model = exact_model(rng, S, 1, 24, mpq(1, 13))
+    certified, fast = CertifiedLikelihood(model, norm), MaximumLikelihood(S, 1, model.drift, norm)
+    for seen, t in product({2, S}, [6, 9, 13, 21]):
+        data = one_row(rng.integers(seen, size=6))
+        for exact, rounded in zip(certified(data, t, 3), fast(data, t, 3), strict=True):
+            assert exact.astype(float) == pytest.approx(rounded, abs=1e-10)
+
+
+def test_states_that_share_a_pipe_keep_their_own_entries():
+    rng = np.random.default_rng(0)
+    y, D = rng.integers(9, size=30), np.cumsum(0.6 * rng.random(30))
+    exact = enclose(y, np.array([mpq(x) for x in D]))
+    assert fit_row(y, D, 9).v == pytest.approx(exact.v.astype(float), abs=1e-6)
