@@ -1,0 +1,81 @@
+"""The bound on a span that ends the Notation section, and its repair."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.measures import distance, span, total_variation
+from .. import Reals, Simplex, about, calc, forall, show
+
+KERNELS = {"P": Simplex("S", "A", "S"), "P_hat": Simplex("S", "A", "S"), "f": Reals("S", low=0, high=1)}
+
+
+@about(
+    id="skip/span-bound",
+    place="Notation",
+    statement=r"\mathrm{sp}(Pf - \hat P f) \le \max_{s,a} \|P(s,a) - \hat P(s,a)\|_{\mathrm{tv}} \, \mathrm{sp}(f)",
+    reading="The span on the left is over states and actions. Total variation has its factor 1/2, as defined.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/span-bound-repaired",
+    effort=0.1,
+)
+@forall(S=range(2, 5), A=range(1, 3), **KERNELS)
+def span_bound(P: np.ndarray, P_hat: np.ndarray, f: np.ndarray) -> Any:
+    """Two kernels move the span of Pf by at most their distance times the span of f.
+
+    Each entry of Pf - P_hat f obeys that bound, but one can be positive and another negative.
+    """
+    show(difference=P @ f - P_hat @ f, distance=distance(P, P_hat))
+    return span(P @ f - P_hat @ f) <= distance(P, P_hat) * span(f)
+
+
+@about(
+    id="skip/span-bound-repaired",
+    place="Notation, repaired",
+    statement=r"\mathrm{sp}(Pf - \hat P f) \le 2 \max_{s,a} \|P(s,a) - \hat P(s,a)\|_{\mathrm{tv}} \, \mathrm{sp}(f)",
+    reading="As printed, with a factor 2.",
+    ours=True,
+    proof=["skip/span-bound-repaired-proof"],
+    uses=["skip/expectation-gap"],
+    effort=0.2,
+)
+@forall(S=range(2, 5), A=range(1, 3), **KERNELS)
+def span_bound_repaired(P: np.ndarray, P_hat: np.ndarray, f: np.ndarray) -> Any:
+    """The span bound holds with a factor 2."""
+    return span(P @ f - P_hat @ f) <= 2 * distance(P, P_hat) * span(f)
+
+
+@about(
+    id="skip/span-bound-repaired-proof",
+    place="Notation, repaired: proof",
+    statement=r"\mathrm{sp}(Pf - \hat P f) \le 2 \|Pf - \hat P f\|_\infty"
+    r" \le 2 \max_{s,a} \|P(s,a) - \hat P(s,a)\|_{\mathrm{tv}} \, \mathrm{sp}(f)",
+    reading="For any two kernels and any f.",
+    ours=True,
+    uses=["skip/expectation-gap"],
+    effort=0.1,
+)
+@forall(S=range(2, 4), A=range(1, 3), **KERNELS)
+def span_bound_repaired_proof(P: np.ndarray, P_hat: np.ndarray, f: np.ndarray) -> Any:
+    """A span is at most twice the largest entry, and each entry is a gap between two expectations."""
+    difference = P @ f - P_hat @ f
+    return (
+        calc(span(difference))
+        .le(2 * np.abs(difference).max(), "the largest and the least entry may differ in sign", at="sup")
+        .le(2 * distance(P, P_hat) * span(f), "skip/expectation-gap in each row", at="rows")
+    )
+
+
+@about(
+    id="skip/expectation-gap",
+    place="A step of the repairs",
+    statement=r"|p \cdot f - q \cdot f| \le \|p - q\|_{\mathrm{tv}} \, \mathrm{sp}(f)",
+    reading="For any two distributions and any f.",
+    ours=True,
+    effort=0.1,
+)
+@forall(S=range(2, 4), p=Simplex("S"), q=Simplex("S"), f=Reals("S", low=-1, high=1))
+def expectation_gap(p: np.ndarray, q: np.ndarray, f: np.ndarray) -> Any:
+    """Two expectations of f differ by at most the total variation times the span of f."""
+    return abs(p @ f - q @ f) <= total_variation(p, q) * span(f)
