@@ -13,7 +13,7 @@ from ..theory.bounds import Bound
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT, Entry, Link, links_of
 from ..theory.domains import Fields, Scope
-from ..theory.exact.source import rewritten
+from ..theory.exact.source import MARK, rewritten
 from ..theory.statement import Chain, Frequency, Notes, Step, Unmet, notes
 from .attack import CUT_SHORT
 from .climbing import RATIO_BINS
@@ -36,7 +36,7 @@ class _Missed(Exception):
     """Tells Hypothesis to shrink this example."""
 
 
-class _FloatScope(Scope):
+class FloatScope(Scope):
     def limit(self, bound: Bound) -> Any:
         return float(super().limit(bound))
 
@@ -97,6 +97,18 @@ def _plain(value: Any) -> Any:
     return array.tolist() if array.dtype.kind in "biuf" else str(value)
 
 
+def _stated(lhs: Any, relation: str, rhs: Any) -> Chain:
+    return Chain(rhs, (Step(lhs, relation, rhs, "", None, None),))
+
+
+def keeping_sides(function: Any, **names: Any) -> FunctionType:
+    """The function in plain floats, with extra globals. It passes the comparisons that it returns to `_lc_state`."""
+    code = rewritten(function.__code__, numerical=True)[0]
+    twin = FunctionType(code, function.__globals__ | names, None, function.__defaults__, function.__closure__)
+    twin.__kwdefaults__ = (function.__kwdefaults__ or {}) | {MARK: None}
+    return twin
+
+
 class Runs:
     def __init__(self, claim: Claim, profile: Profile, seconds: float | None) -> None:
         assert claim.numerical
@@ -105,18 +117,12 @@ class Runs:
         self.deadline = time.monotonic() + (seconds or math.inf)
         self.outcomes = {STATEMENT: Outcome(id=STATEMENT)}
         self.plotted = -math.inf
-        own = claim.function
-        names = own.__globals__ | {
-            "_lc_state": lambda *sides: Chain(sides[2], (Step(*sides, "", None, None),))
-        }
-        code = rewritten(own.__code__, numerical=True)[0]
-        self.function = FunctionType(code, names, None, own.__defaults__, own.__closure__)
-        self.function.__kwdefaults__ = own.__kwdefaults__
+        self.function = keeping_sides(claim.function, _lc_state=_stated)
 
     def call(self, example: Example) -> tuple[list[Link], Notes, dict[str, Any]]:
         """The links, which are none if a premise is false; the notes; and the instance."""
         sizes, fields, seed = example
-        scope, said = _FloatScope(sizes, self.claim.domains), Notes()
+        scope, said = FloatScope(sizes, self.claim.domains), Notes()
         given = sizes | {"rng": np.random.default_rng(seed), "profile": self.profile.name}
         token = notes.set(said)
         try:

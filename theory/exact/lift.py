@@ -229,10 +229,8 @@ class Lifter:
         if function.__defaults__:
             names = code.co_varnames[code.co_argcount - len(function.__defaults__) : code.co_argcount]
             twin.__defaults__ = tuple(map(default, names, function.__defaults__))
-        if function.__kwdefaults__:
-            twin.__kwdefaults__ = {
-                name: default(name, live) for name, live in function.__kwdefaults__.items()
-            }
+        named = {name: default(name, live) for name, live in (function.__kwdefaults__ or {}).items()}
+        twin.__kwdefaults__ = named | {source.MARK: None}
         return twin
 
     def _twin_class(self, kind: type) -> type:

@@ -58,7 +58,7 @@ _NATIVE = {
     " diagonal diff ediff1d expand_dims flip fliplr flipud hsplit matrix_transpose moveaxis ndim pad"
     " ravel repeat reshape roll rot90 shape size split squeeze swapaxes take_along_axis tile trace"
     " transpose tril triu unique vsplit",
-    2: "append convolve cross dot inner kron outer polyval tensordot vdot",
+    2: "append convolve cross dot inner kron outer polyval tensordot",
     99: "broadcast_arrays meshgrid",
 }
 for _arrays, _names in _NATIVE.items():
@@ -69,6 +69,7 @@ FUNCTIONS[np.block] = lambda blocks: wrap(np.block(_plain(blocks)))
 FUNCTIONS[np.insert] = lambda x, at, values, axis=None: wrap(np.insert(objects(x), at, objects(values), axis))
 FUNCTIONS[np.fill_diagonal] = lambda x, values: np.fill_diagonal(objects(x), objects(values))
 FUNCTIONS[np.isscalar] = lambda x: isinstance(x, NUMBERS)
+FUNCTIONS[np.vdot] = lambda a, b: objects(a).ravel() @ objects(b).ravel()
 FUNCTIONS[np.real] = lambda x: x
 
 

@@ -35,8 +35,6 @@ _EFFECTS = frozenset(
         "write",
     ]
 )
-MARK = "_lc_generated"
-"""The keyword-only parameter that tells a generated lambda from one that the user wrote."""
 
 
 def call(name: str, *arguments: ast.expr) -> ast.Call:
@@ -44,7 +42,7 @@ def call(name: str, *arguments: ast.expr) -> ast.Call:
 
 
 def _lazy(body: ast.expr) -> ast.Lambda:
-    return ast.Lambda(ast.arguments([], [], None, [ast.arg(MARK)], [ast.Constant(None)], None, []), body)
+    return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
 
 
 def _is_pure(*trees: ast.AST) -> bool:

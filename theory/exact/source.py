@@ -11,8 +11,11 @@ from collections.abc import Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-from .rewrite import MARK, Exact, Numerical
+from .rewrite import Exact, Numerical
 from .tape import Unsupported
+
+MARK = "_lc_mark"
+"""A keyword-only parameter that every rewritten function has, and that its maker must give a default."""
 
 
 class Source:
@@ -24,10 +27,10 @@ class Source:
         self.tree = ast.parse(text)
         self._definitions: dict[str, list[CodeType]] = {}
 
-    def compile(self, node: ast.stmt | ast.expr, rewriter: ast.NodeTransformer | None) -> CodeType:
+    def compile(self, node: ast.stmt | ast.expr, rewriter: ast.NodeTransformer) -> CodeType:
         node = copy.deepcopy(node)
         tree = ast.Expression(node) if isinstance(node, ast.expr) else ast.Module([node], [])
-        tree = ast.fix_missing_locations(rewriter.visit(tree) if rewriter else tree)
+        tree = ast.fix_missing_locations(rewriter.visit(tree))
         mode = "eval" if isinstance(node, ast.expr) else "exec"
         return compile(tree, self.filename, mode, __future__.annotations.compiler_flag, dont_inherit=True)
 
@@ -62,49 +65,52 @@ def source_of(filename: str) -> Source:
     return parse(filename, "".join(linecache.getlines(filename)))
 
 
-def _namesakes(module: CodeType, code: CodeType) -> Iterator[CodeType]:
+def _definition(statement: ast.stmt, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
+    """The `def` or `lambda` that the code came from: the innermost of its name and line whose body holds it."""
+    spans = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if a and b and c is not None and d]
+    found = None
+    for node in ast.walk(statement):
+        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+            if min(each.lineno for each in (node, *node.decorator_list)) == code.co_firstlineno:
+                return node
+        elif isinstance(node, ast.Lambda) and (code.co_name, node.lineno) == (
+            "<lambda>",
+            code.co_firstlineno,
+        ):
+            start, end = (
+                (node.body.lineno, node.body.col_offset),
+                (node.end_lineno or 0, node.end_col_offset or 0),
+            )
+            found = node if all(start <= first and last <= end for first, last in spans) else found
+    return found
+
+
+def _named(module: CodeType, parameter: str) -> Iterator[CodeType]:
     for inner in module.co_consts:
         if isinstance(inner, CodeType):
-            alike = (inner.co_name, inner.co_firstlineno) == (code.co_name, code.co_firstlineno)
-            if alike and MARK not in inner.co_varnames:
-                yield inner
-            yield from _namesakes(inner, code)
-
-
-def _rank(code: CodeType, source: Source, statement: ast.stmt) -> int:
-    """Which of the functions with this name on this line it is. Only lambdas can have namesakes."""
-    if code.co_name != "<lambda>":
-        return 0
-    places = [list(each.co_positions()) for each in _namesakes(source.compile(statement, None), code)]
-    return places.index(list(code.co_positions()))
+            yield from [inner] if parameter in inner.co_varnames else _named(inner, parameter)
 
 
 @functools.cache
 def _rewritten(code: CodeType, filename: str, numerical: bool) -> tuple[CodeType, dict[str, CodeType]]:
     source = source_of(filename)
-    statement = source.statement_at(code.co_firstlineno)
-    rewriter = Numerical(code.co_name) if numerical else Exact(source.lines)
-    found = list(_namesakes(source.compile(statement, rewriter), code)) if statement else []
-    if statement is None or not found:
+    statement = copy.deepcopy(source.statement_at(code.co_firstlineno))
+    definition = _definition(statement, code) if statement else None
+    if statement is None or definition is None:
         raise Unsupported(
             f"the source of {code.co_name} cannot be read; put the claim in a file or a notebook cell"
         )
-    twin = found[_rank(code, source, statement)]
-    defaults = {}
-    for node in ast.walk(statement):
-        if isinstance(node, (ast.FunctionDef, ast.Lambda)) and _spans(node, twin):
-            given = node.args
-            named = itertools.chain(
-                zip(reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False),
-                zip(given.kwonlyargs, given.kw_defaults, strict=True),
-            )
-            defaults = {parameter.arg: source.exact(value) for parameter, value in named if value}
-    return twin, defaults
-
-
-def _spans(node: ast.FunctionDef | ast.Lambda, code: CodeType) -> bool:
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    return (getattr(node, "name", "<lambda>"), first) == (code.co_name, code.co_firstlineno)
+    given = definition.args
+    named = itertools.chain(
+        zip(reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False),
+        zip(given.kwonlyargs, given.kw_defaults, strict=True),
+    )
+    defaults = {parameter.arg: source.exact(value) for parameter, value in named if value}
+    # The whole statement is compiled, so that closures come out alike. A parameter marks the function in it.
+    given.kwonlyargs.append(ast.arg(MARK))
+    given.kw_defaults.append(ast.Constant(None))
+    module = source.compile(statement, Numerical(code.co_name) if numerical else Exact(source.lines))
+    return next(_named(module, MARK)), defaults
 
 
 def rewritten(code: CodeType, numerical: bool = False) -> tuple[CodeType, dict[str, CodeType]]:
