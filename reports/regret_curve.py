@@ -126,9 +126,10 @@ def as_picture(runs: list[Run], file_format: str) -> bytes:
     figure.suptitle(f"{_title(run)}: {run.costs} costs{seeds}")
     left, right = figure.subplots(1, 2)
     regrets = np.array([each.curve.regret for each in runs])
-    for axes in left, right:
+    low, high = regrets.min(axis=0), regrets.max(axis=0)
+    for axes, drawable in (left, low > 0), (right, None):
         axes.plot(k, regret, color="black", linewidth=2, label="regret", zorder=3)
-        axes.fill_between(k, regrets.min(axis=0), regrets.max(axis=0), color="black", alpha=0.15, linewidth=0)
+        axes.fill_between(k, low, high, where=drawable, color="black", alpha=0.15, linewidth=0)
         axes.set(xlabel="episode", ylabel="total, in the model's units")
         axes.grid(alpha=0.25)
     if run.curve.bound is not None:

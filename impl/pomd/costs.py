@@ -57,7 +57,8 @@ def cost_process(kind: str, c: np.ndarray, episodes: int, period: int | None = N
     """One of these, around the costs c. The period is a third of the run unless it is given.
 
     fixed: c. bernoulli: 0 or 1, with mean c. switching: c and 1 - c in turn, each for a period.
-    drifting: from c to 1 - c at a steady rate over one period, and back over the next.
+    drifting: from c three quarters of the way to 1 - c over one period, and back over the next. (The whole
+        way would make all policies tie.)
     adaptive: c, but 1 for the action that each state favoured over about the last period.
     """
     require_one_of("costs", kind, KINDS)
@@ -87,7 +88,7 @@ def choose_costs(sizes: Sizes, costs: CostProcess, done: int, trace: Trace, k: i
                     habit[h, s, a] += rate * (trace.pi[k, h, s, a] - habit[h, s, a])
     elif costs.varying:
         phase = done % (2 * costs.period) / costs.period
-        mix = 1.0 * (phase >= 1) if costs.switching else 1 - abs(1 - phase)
+        mix = 1.0 * (phase >= 1) if costs.switching else 0.75 * (1 - abs(1 - phase))
         for h in range(H):
             for s in range(S):
                 for a in range(A):

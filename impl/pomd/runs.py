@@ -62,6 +62,7 @@ def run(
     kind = DEFAULT_COSTS[algorithm] if costs is None else costs
     _validate(setting, kind, seed, events, tolerance, points)
     P, (c, units) = np.array(model.P, float, order="C"), unit_costs(model)
+    P /= P.sum(axis=-1, keepdims=True)  # A model's rows may be further from 1 than the monitors tolerate.
     process, bounds = cost_process(kind, c, setting.K, period), Bounds(setting, events == "sharp")
 
     stretch = _stretch(setting, bool(everywhere), agent is None)

@@ -17,7 +17,7 @@ def comparisons(
     """Each step's row, and its two sides at the prefixes k."""
     z = bounds.setting
     regret, bias, mirror, optimism = (series[row] for row in (m.REGRET, m.BIAS, m.MIRROR, m.OPTIMISM))
-    mean = 1 / k  # The identities are compared per episode, since their rounding grows with k.
+    mean = 1 / k  # Sides that can be equal are compared per episode, since their rounding grows with k.
     yield steps.BIAS_IDENTITY, bias * mean, series[m.RESIDUALS] * mean
     yield steps.DECOMPOSITION, regret * mean, (bias + mirror + optimism) * mean
     yield steps.MIRROR_ALONG, mirror, series[m.MIRROR_ALONG]
@@ -45,7 +45,7 @@ def comparisons(
     yield steps.COST_BIAS, A1, cost_bias
     yield steps.MODEL_BIAS, (bias - A1 - A2) * mean, (B1 + B2) * mean
     yield steps.MODEL_ERROR, B1, model_error
-    yield steps.LEMMA_20, U, lemma_20
+    yield steps.LEMMA_20, U * mean, lemma_20 * mean
     yield steps.BIAS_ALONG_C, bias, cost_bias + A2 + B1 + B2
     yield steps.LEMMA_13, bias, lemma_13
     yield steps.LEMMA_14, mirror, lemma_14

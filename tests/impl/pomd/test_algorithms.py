@@ -52,7 +52,7 @@ def transcription(model, algorithm, K, seed, costs, variant="paper", delta=0.1):
         gamma = A**-0.5 * K**-0.25
         t = math.sqrt(gamma * math.log(A) / K) / H
     for k, uniforms in enumerate(np.random.default_rng(seed).random((K, H, 3))):
-        mix = {"switching": k // period % 2, "drifting": np.interp(k / period, range(4), [0, 1, 0, 1])}
+        mix = {"switching": k // period % 2, "drifting": np.interp(k / period, range(4), [0, 0.75, 0, 0.75])}
         c = base + mix.get(costs, 0) * (1 - 2 * base)
         if costs == "adaptive":
             c = np.where(np.arange(A) == habit.argmax(axis=2)[..., None], 1, base)
@@ -173,7 +173,7 @@ def test_the_monitored_sums_match_their_definitions():
     expected = {
         "pomd/lemma-18": (w / np.maximum(n, 1)).sum(),
         "pomd/lemma-19": (w / np.maximum(n, 1) ** 0.5).sum(),
-        "pomd/lemma-20": (u - d).sum(),
+        "pomd/lemma-20": (u - d).sum() / K,
         "pomd/equation-c9": (w * (c - w * weighted)).sum(),
         "pomd/equation-c12": ahead(e, V_pi),
         "Fchat/sharp": (w * (w - visited) * weighted).sum(),

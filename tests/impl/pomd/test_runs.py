@@ -46,6 +46,11 @@ def test_a_long_run_has_a_bound_with_teeth_and_a_short_one_has_not(algorithm, th
     assert run(CLIFF, algorithm, 1000, events="sharp").vacuous
 
 
+def test_rows_that_miss_one_by_rounding_raise_no_alarm():
+    model = tvmdp(np.full((2, 2, 2), 0.5000002), costs=np.ones((2, 2)), horizon=3)
+    assert not run(model, "known", 10).breaches and not run(model, "adversarial", 10).breaches
+
+
 def test_memory_does_not_grow_with_the_episodes():
     peaks = []
     for K in 20_000, 20_000, 1_000_000:
