@@ -50,9 +50,10 @@ def _models(draw: st.DrawFn, space: Space, point: np.ndarray) -> np.ndarray:
     for transitions, rewards, (low, high) in zip(
         space.blocks, space.blocks[1:], space.bounds[1:], strict=False
     ):
-        if isinstance(space.claim.domains[transitions.variable], TVMDPs) and rewards.field == "rewards":
+        domain = space.claim.domains[transitions.variable]
+        if isinstance(domain, TVMDPs) and rewards.field == "rewards":
             T, S, A = rewards.block.shape
-            model = draw(tvmdps(S=S, A=A, T=T)).floats()
+            model = draw(st.one_of([tvmdps(S, A, T, family) for family in (*domain.favour, None)])).floats()
             point[transitions.start : transitions.stop] = model.P.ravel()
             point[rewards.start : rewards.stop] = low + (high - low) * model.r.ravel()
     return point

@@ -57,12 +57,22 @@ class TVMDPs(Domain):
 
     No transition probability moves by more than `drift` in a step; that is a number or the name of
     an earlier variable. Without it, kernels are free and the model states its smallest valid bounds.
+    Hypothesis draws the families named in `favour` more often, and starts with the first of them.
     """
 
     def __init__(
-        self, S: str | int, A: str | int, T: str | int, *, drift: Any = None, low: Any = 0, high: Any = 1
+        self,
+        S: str | int,
+        A: str | int,
+        T: str | int,
+        *,
+        drift: Any = None,
+        low: Any = 0,
+        high: Any = 1,
+        favour: tuple[str, ...] = (),
     ) -> None:
         super().__init__(T, S, A)
+        self.favour = favour
         self.transitions, self.rewards = Simplex(T, S, A, S), Reals(T, S, A, low=low, high=high)
         self.drift = None if drift is None else Bound(drift, "drift")
 
