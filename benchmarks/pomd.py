@@ -1,7 +1,8 @@
 """Episodes a second of one POMD run with its monitors on, over a vectorised NumPy loop.
 
 The NumPy loop does less: it keeps the regret, its three terms and the printed failure events, and
-watches no step of the proofs. It updates only visited rows, and sorts each value vector once.
+watches no step of the proofs. It updates only visited rows, and sorts each value vector once. Both sides
+of Algorithm 3 find u at the visited states only, and must report the same regret before they are timed.
 """
 
 import time
@@ -135,58 +136,39 @@ class AdversarialLoop(Loop):
         self.failed |= self.cost_excess.max() >= self.limits[0] or self.value_excess.max() >= self.limits[1]
 
 
-class OneTargetLoop(AdversarialLoop):
-    """The more usual way to write it: one backward pass, vectorised over pairs, for each visited state."""
-
-    def upper_bound(self, states, pi):
-        u = np.ones(self.z.H)
-        for h in range(1, self.z.H):
-            miss = -self.identity[states[h]][None]
-            for m in reversed(range(h)):
-                miss = np.vecdot(self.least(m, miss), pi[m])
-            u[h] = -miss[0, 0]
-        return u
-
-
 def rate(play, episodes):
     begin = time.process_time()
     play(episodes)
     return episodes / (time.process_time() - begin)
 
 
-def rates(algorithm, shape, loops):
-    """The best of three turns each: ours compiled for this shape and for any shape, then the NumPy loops."""
+def rates(algorithm, shape):
+    """The best of three turns each: ours compiled for this shape and for any shape, then the NumPy loop."""
     model = dense(np.random.default_rng(0), *shape).floats()
     P, (c, _) = np.array(model.P), unit_costs(model)
 
     def ours(specialise):
         return lambda K: run(model, algorithm, K, costs="bernoulli", everywhere=False, specialise=specialise)
 
-    def peer(loop):
-        return lambda K: loop(P, c, tune(algorithm, c.shape, K)).play(K, 0)
+    def peer(K):
+        loop = StochasticLoop if algorithm == "stochastic" else AdversarialLoop
+        return loop(P, c, tune(algorithm, c.shape, K)).play(K, 0)
 
-    players = [ours(True), ours(False), *map(peer, loops)]
+    players = [ours(True), ours(False), peer]
     regrets = [play(3000 if c.size < 100 else 200).regret for play in players]
     np.testing.assert_allclose(regrets, regrets[0], rtol=1e-8)
-    trials = [10**6 // c.size] * 2 + [100] * len(loops)
+    trials = [10**6 // c.size] * 2 + [100]
     turns = [(play, int(0.4 * rate(play, K))) for play, K in zip(players, trials, strict=True)]
     return np.max([[rate(*turn) for turn in turns] for _ in range(3)], axis=0)
 
 
 def ratios():
-    loops = {"stochastic": [StochasticLoop], "adversarial": [AdversarialLoop, OneTargetLoop]}
     for number, (algorithm, targets) in enumerate(TARGETS.items(), start=2):
         for shape, target in targets.items():
-            special, general, peer, *plainer = rates(algorithm, shape, loops[algorithm])
+            special, general, peer = rates(algorithm, shape)
             yield (
                 f"Algorithm {number}, (S,A,H) = {shape}: {special:,.0f} / {peer:,.0f}",
                 special / peer,
                 target,
             )
             yield "  the same, not compiled for the shape", general / peer, None
-            for other in plainer:
-                yield (
-                    f"  over a loop that finds u one state at a time ({other:,.0f})",
-                    special / other,
-                    target,
-                )

@@ -20,18 +20,19 @@ KAPPA = 1 + math.sqrt(1 + C2 / 2)
 """Lemma 9 then keeps each total variation below KAPPA sqrt(S x)."""
 
 
+def least_count(k: Any, pairs: Any, B: Any) -> Any:
+    """The least n v 1 that F^N allows when k episodes are split evenly over the pairs, the worst case."""
+    return np.maximum(1 / (2 * pairs) * k - (B + 1 / 2), 1)
+
+
 def inverse_count_sum(k: Any, pairs: Any, B: Any) -> Any:
     """G1 (Lemma 18): one step's sum of w / (n v 1) over k episodes, given that n > W / 2 - B."""
-    y = k / pairs
-    least_count = np.maximum((y - 1) / 2 - B, 1)
-    return pairs * (np.minimum(y, 2 * B + 3) + 2 * np.log(least_count))
+    return np.minimum(k, pairs * (2 * B + 3)) + 2 * pairs * np.log(least_count(k, pairs, B))
 
 
 def inverse_root_sum(k: Any, pairs: Any, B: Any) -> Any:
     """G2 (Lemma 19): the same for w / sqrt(n v 1)."""
-    y = k / pairs
-    least_count = np.maximum((y - 1) / 2 - B, 1)
-    return pairs * (np.minimum(y, 2 * B + 3) + 4 * (np.sqrt(least_count) - 1))
+    return np.minimum(k, pairs * (2 * B + 3)) + 4 * pairs * (np.sqrt(least_count(k, pairs, B)) - 1)
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,8 @@ class Observer:
             watch_deviations(book, self.rules.P, trace, self.seen, self.limits, self.L)
         series, k = self.series[:, :count], np.arange(self.done + 1.0, self.done + count + 1)
         for row, small, large in comparisons(self.bounds, k, series, self.costs.varying):
+            if row not in self.rows:
+                continue
             large = large if np.ndim(large) else np.full(count, large)
             compare(book, row, steps.STEPS[row].identity, small, large, (NOWHERE, NOWHERE, NOWHERE))
             self.last[row] = Sighting(float(small[-1]), float(large[-1]), self.done + count, None, None, None)
