@@ -49,7 +49,7 @@ class Numerical:
     runs: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Claim:
     function: Any
     sizes: dict[str, Sequence[int]]
@@ -59,6 +59,11 @@ class Claim:
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Calls the function as plain Python, so that one claim can build on another."""
         return self.function(*arguments, **options)
+
+    @property
+    def __name__(self) -> str:
+        """Without a name, a pytest marker above `@forall` would take the claim for its own argument."""
+        return self.function.__name__
 
     @property
     def about(self) -> About:
