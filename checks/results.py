@@ -112,6 +112,12 @@ class Outcome(Struct, kw_only=True):
     source: str = ""
     file: str | None = None
     """The name of the user's file that holds the claim."""
+    path: str | None = None
+    """That file, relative to the folder of the results, if it lies beside that folder."""
+    axes: dict[str, list[str]] = {}
+    """The shape of each array variable, as it was declared."""
+    kernels: list[str] = []
+    """The variables that are transition kernels, or models."""
     kind: str | None = None
     repair: str | None = None
     ours: bool = False
@@ -120,6 +126,8 @@ class Outcome(Struct, kw_only=True):
     tolerance: float | None = None
     """Set for a numerical claim only."""
 
+    vacuous_sizes: list[dict[str, int]] = []
+    """Sizes known to need no proof: a premise on sizes rules them out, or the chain has no such step there."""
     tried: int = 0
     undefined: int = 0
     ties: int = 0

@@ -61,6 +61,9 @@ def run(
                 claim, [msgspec.json.decode(each or b"", type=list[Outcome]) for each in answers]
             )
             write_certificates(outcome, out)
+            # A longer path would tell the readers of a report about the machine that made it.
+            if claim.file and claim.file.is_relative_to(beside := out.resolve().parent):
+                outcome.path = f"../{claim.file.relative_to(beside).as_posix()}"
             outcomes[claim] = outcome
             progress(outcome)
 

@@ -11,7 +11,9 @@ from gmpy2 import mpq
 from ..impl.errors import ClaimError
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT
+from ..theory.domains import Domain, Simplex
 from ..theory.statement import Notes
+from ..theory.structured import Near, Policies, TVMDPs
 from . import advice
 from .certify import Evaluation
 from .instances import from_document
@@ -21,6 +23,12 @@ from .sizes import weight
 LEAST_VALID_SHARE = 1e-3
 
 
+def _is_kernel(domain: Domain) -> bool:
+    """A model, or distributions of shape (..., S, S) or (..., S, A, S)."""
+    is_law = isinstance(domain, Simplex) and not isinstance(domain, Policies)
+    return isinstance(domain, TVMDPs) or (is_law and domain.shape[-1] in domain.shape[-3:-1])
+
+
 def described(claim: Claim) -> Outcome:
     """An outcome that holds what the claim says of itself, and no evidence."""
     about = claim.about
@@ -28,6 +36,10 @@ def described(claim: Claim) -> Outcome:
         source = claim.source
     except OSError:
         source = ""
+    domains = {
+        name: claim.domains.get(domain.first, domain) if isinstance(domain, Near) else domain
+        for name, domain in claim.domains.items()
+    }
     return Outcome(
         id=claim.id,
         expected=claim.expected,
@@ -37,6 +49,8 @@ def described(claim: Claim) -> Outcome:
         reading=about.reading,
         source=source,
         file=claim.file.name if claim.file else None,
+        axes={name: list(map(str, domain.shape)) for name, domain in domains.items() if domain.shape},
+        kernels=[name for name, domain in domains.items() if _is_kernel(domain)],
         kind=about.kind,
         repair=about.repair,
         ours=about.ours,
@@ -52,7 +66,8 @@ def errored(claim: Claim, message: str) -> Outcome:
 
 def _simplicity(claim: Claim, witness: Witness) -> tuple[Any, ...]:
     sizes = weight([int(witness.instance[name]) for name in claim.sizes])
-    return witness.origin == "constructed", sizes, len(msgspec.json.encode(witness.instance))
+    length = len(msgspec.json.encode(witness.instance))
+    return witness.origin == "constructed", sizes, witness.origin == "solver", length
 
 
 def _severity(witness: Witness) -> Any:
@@ -75,6 +90,7 @@ def _merge(claim: Claim, parts: list[Outcome]) -> Outcome:
         sum(bins) for bins in itertools.zip_longest(*(part.histogram for part in parts), fillvalue=0)
     ]
     merged.proved_sizes = [sizes for part in parts for sizes in part.proved_sizes]
+    merged.vacuous_sizes = [sizes for part in parts for sizes in part.vacuous_sizes]
     premises: dict[str, PremiseCount] = {}
     for premise in (premise for part in parts for premise in part.premises):
         total = premises.setdefault(premise.text, PremiseCount(premise.text, needed=premise.needed))
@@ -116,6 +132,11 @@ def _lacks_teeth(outcome: Outcome) -> str | None:
     return "The bound was never below the trivial one." if outcome.informative == 0 else None
 
 
+def _is_proved(claim: Claim, outcome: Outcome) -> bool:
+    settled = len(outcome.proved_sizes) + len(outcome.vacuous_sizes)
+    return bool(outcome.proved_sizes) and settled == math.prod(map(len, claim.sizes.values()))
+
+
 def _decide(claim: Claim, outcome: Outcome) -> None:
     if outcome.simplest and outcome.worst:
         outcome.simplest, outcome.worst = (
@@ -136,8 +157,8 @@ def _decide(claim: Claim, outcome: Outcome) -> None:
         outcome.message = (
             f"{sides}." if outcome.verdict == "failed" else f"Sampling cannot confirm the bound: {sides}."
         )
-    elif len(outcome.proved_sizes) == math.prod(map(len, claim.sizes.values())):
-        outcome.verdict = "proved"
+    elif _is_proved(claim, outcome) and outcome.informative != 0:
+        outcome.verdict, outcome.doubtful, outcome.message = "proved", None, ""
     elif outcome.doubtful:
         outcome.verdict = "inconclusive"
     elif reason := _lacks_teeth(outcome):
@@ -176,15 +197,9 @@ def conclude(claim: Claim, shards: list[list[Outcome]]) -> Outcome:
     outcome = msgspec.structs.replace(statement, links=links, **said)
     if links:
         outcome.ends_hold = statement.verdict not in ("refuted", "failed")
-        outcome.proved_sizes = [
-            sizes for sizes in links[0].proved_sizes if all(sizes in link.proved_sizes for link in links)
-        ]
         # A chain is as good as its weakest link.
         order = ("refuted", "failed", "inconclusive", "held", "proved")
-        weakest = min(
-            [statement, *links] if statement.verdict != "held" else links,
-            key=lambda each: order.index(each.verdict),
-        )
+        weakest = min([statement, *links], key=lambda each: order.index(each.verdict))
         outcome.verdict, outcome.simplest = weakest.verdict, weakest.simplest
         outcome.failure, outcome.doubtful = weakest.failure, weakest.doubtful
         outcome.message = weakest.message or statement.message
