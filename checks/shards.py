@@ -1,5 +1,6 @@
 """A shard is a seeded piece of the work on one claim. Its result is the same wherever it runs."""
 
+import math
 import time
 import zlib
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from ..theory.exact.places import explain
 from .profiles import profile_named
 from .results import Outcome
 from .verdicts import conclude, errored, evidence_from
+
+PROOF_SHARE = 0.2
 
 
 class Settings(Struct, frozen=True):
@@ -28,18 +31,23 @@ class Shard(Struct, frozen=True):
     settings: Settings
     kind: Literal["search", "proof"]
     number: int
+    share: float = 1
+    """Its part of the claim's time."""
 
     @property
     def seconds(self) -> float | None:
         cap = self.settings.seconds
-        return cap and cap / profile_named(self.settings.profile).shards
+        return cap and cap * self.share
 
 
 def shards_of(claim: Claim, settings: Settings) -> list[Shard]:
-    return [
-        Shard(claim.id, settings, "search", number)
-        for number in range(profile_named(settings.profile).shards)
+    profile = profile_named(settings.profile)
+    proving = PROOF_SHARE if profile.proving and not claim.numerical and not claim.unknown else 0
+    searches = [
+        Shard(claim.id, settings, "search", number, (1 - proving) / profile.shards)
+        for number in range(profile.shards)
     ]
+    return [*searches, Shard(claim.id, settings, "proof", 0, proving)] if proving else searches
 
 
 def _evidence(claim: Claim, shard: Shard) -> list[Outcome]:
@@ -47,6 +55,10 @@ def _evidence(claim: Claim, shard: Shard) -> list[Outcome]:
 
     profile = profile_named(shard.settings.profile)
     seed = [shard.settings.seed, zlib.crc32(claim.function.__name__.encode()), shard.number]
+    if shard.kind == "proof":
+        from .proofs import prove
+
+        return prove(claim, profile.proving, min(shard.seconds or math.inf, profile.patience / 10))
     if claim.numerical:
         from .numerical import run_numerical
 
@@ -105,6 +117,6 @@ def check(
         except Exception:  # the claim has changed since, and the search will say how it stands
             continue
         if found:
-            return outcome_of(claim, [[Outcome(id="")], found])
+            return outcome_of(claim, [[Outcome(id="", message="There was no new search.")], found])
     shards = shards_of(claim, Settings(profile, seed, seconds, premises))
     return outcome_of(claim, [run_shard(claim, shard) for shard in shards])

@@ -114,6 +114,8 @@ def where(outcome: Outcome, witness: Witness) -> str:
 def constant_advice(outcome: Outcome) -> str | None:
     """What the worst instance says of the constant on the larger side."""
     best, printed, worst = outcome.best_constant, outcome.printed_constant, outcome.worst
+    if not outcome.tried:  # a saved witness came first, and there was no search
+        return None
     if outcome.verdict == "refuted" and outcome.ends_hold is not True and worst:
         if best is None:
             is_inequality = worst.relation != "=="
@@ -138,6 +140,15 @@ def constant_advice(outcome: Outcome) -> str | None:
             return "It is tight: the larger side cannot be cut by 0.1%."
         return f"{1 - best / printed:.1%} of slack is left: {best:.4g} in place of {printed:g} survives the search."
     return None
+
+
+def chain_ends(outcome: Outcome) -> str | None:
+    """Whether the false steps of a chain take its conclusion with them."""
+    if not outcome.links or outcome.verdict != "refuted" or not outcome.tried:
+        return None
+    return "The two ends of the chain " + (
+        "still compare as claimed." if outcome.ends_hold else "are refuted too."
+    )
 
 
 def premise_advice(outcome: Outcome) -> list[str]:

@@ -59,10 +59,8 @@ def _findings(outcome: Outcome) -> Iterator[str]:
     for link in outcome.links:
         if link.verdict not in ("held", "proved") or not link.as_expected:
             yield f"step {link.id.removeprefix(outcome.id + ':')}: {phrases.verdict(link)}  {link.summary}".rstrip()
-    if outcome.links and outcome.verdict == "refuted":
-        yield "The two ends of the chain " + (
-            "still compare as claimed." if outcome.ends_hold else "are refuted too."
-        )
+    if ends := phrases.chain_ends(outcome):
+        yield ends
     if outcome.verdict in ("held", "proved"):
         yield phrases.effort(outcome) + "."
     if advice := phrases.constant_advice(outcome):
