@@ -43,7 +43,8 @@ def run(
     from ..checks import runs
     from ..checks.results import encode
     from ..checks.shards import Settings
-    from ..reports import progress, terminal
+    from ..impl.files import write_atomically
+    from ..reports import html, progress, terminal
     from ..theory import catalog
 
     with contextlib.redirect_stdout(sys.stderr):  # claims may print
@@ -52,6 +53,7 @@ def run(
             results = runs.run(
                 claims, settings, out, jobs=jobs, scheduler=scheduler, resume=resume, progress=shown
             )
+    write_atomically(out / "index.html", html.render(results))
     files = {claim.id: Path(os.path.relpath(claim.file)) for claim in claims if claim.file}
     typer.echo(
         encode(results) if as_json else f"{terminal.summary(results, out, files)}\nWritten to {out}\n",

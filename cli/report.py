@@ -1,0 +1,37 @@
+"""`lemmacheck report`."""
+
+import importlib
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Format(StrEnum):
+    """Each is the name of a module of `reports`."""
+
+    html = "html"
+    markdown = "markdown"
+    latex = "latex"
+    junit = "junit"
+
+
+def report(
+    results: Annotated[Path, typer.Argument(help="A results.json, or the folder that holds it.")],
+    to: Annotated[Format, typer.Option(help="The format to write to standard output.")] = Format.markdown,
+) -> None:
+    """Render saved results again. No claim is run."""
+    from ..checks.results import Results, load
+    from ..impl.errors import InputError
+
+    path = results / "results.json" if results.is_dir() else results
+    saved = load(path, Results, "the results of a run")
+    writer = importlib.import_module(f"..reports.{to}", __package__)
+    try:
+        document = writer.render(saved)
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
+        raise InputError(
+            f"{path} holds a value that no run writes ({type(error).__name__}); run its claims again"
+        ) from None
+    typer.echo(document.encode(), nl=False)

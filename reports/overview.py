@@ -1,0 +1,139 @@
+"""The answer that a report opens with, and its ledger."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..checks.results import Outcome, Results
+from ..theory.catalog import PAPERS
+from . import phrases
+
+LEDGER = ("Claim", "Place", "Verdict", "Instances", "Tightness", "Proved sizes")
+MEANINGS = {
+    "refuted": "An exact instance meets every premise and breaks the statement, under the reading given.",
+    "held": "No counterexample was found at the sizes tried. That is evidence, and not a proof.",
+    "proved": "Proved for all values, but only at the sizes listed. It says nothing of larger ones.",
+    "failed": "A run in floats missed its tolerance. That is not an exact refutation.",
+    "inconclusive": "The check decided nothing either way, and says why.",
+    "error": "The claim could not be run.",
+}
+TIGHTNESS = "The largest ratio found of the side claimed smaller to the side claimed larger."
+_GROUPS = {
+    "falls": ("refuted", "Results that fall", "Refuted, and no local edit mends them."),
+    "refuted": ("refuted", "Refuted", "Each has an exact counterexample."),
+    "slip": ("slip", "Slips", "False as written, and mended by a local edit."),
+    "steps": ("slip", "Proofs with a false step", "That alone does not refute the result that they prove."),
+    "ours": ("slip", "Our own variants, refuted", "The authors do not claim these."),
+    "failed": ("failed", "Failed", MEANINGS["failed"]),
+    "error": ("error", "Not run", "The claim itself is broken."),
+    "inconclusive": ("inconclusive", "Not decided", "The check says nothing either way."),
+    "held": ("held", "Held", "No counterexample was found, which is not a proof."),
+    "repaired": ("held", "Our repairs and additions, which held", "The authors do not claim these."),
+}
+
+
+class Group(NamedTuple):
+    tone: str
+    title: str
+    meaning: str
+    claims: list[Outcome]
+
+    @property
+    def in_full(self) -> bool:
+        """Whether each claim gets a line of its own, and not just its name."""
+        return self.title in {
+            _GROUPS[key][1] for key in ("falls", "refuted", "slip", "failed", "inconclusive")
+        }
+
+
+class Paper(NamedTuple):
+    """The claims whose ids share a first part: those of a built-in paper, or of a user's file."""
+
+    title: str
+    claims: list[Outcome]
+    groups: list[Group]
+    names: dict[str, str]
+    """What each claim is called: its place, with its id where others share that place."""
+
+
+def _group(outcome: Outcome, proofs: set[str]) -> str:
+    if outcome.verdict in ("held", "proved"):
+        return "repaired" if outcome.ours else "held"
+    if outcome.verdict != "refuted":
+        return outcome.verdict
+    if outcome.ours:
+        return "ours"
+    if outcome.id in proofs or outcome.ends_hold:
+        return "steps"
+    return outcome.kind if outcome.kind in phrases.KINDS else "refuted"
+
+
+def tone(outcome: Outcome) -> str:
+    """The colour of a verdict. A slip does not look like a result that falls."""
+    return "slip" if outcome.verdict == "refuted" and outcome.kind == "slip" else outcome.verdict
+
+
+def papers(outcomes: Sequence[Outcome]) -> list[Paper]:
+    proofs = {identifier for each in outcomes for identifier in each.proof}
+    by_title: dict[str, list[Outcome]] = {}
+    for each in outcomes:
+        prefix = each.id.partition("/")[0]
+        by_title.setdefault(each.file or PAPERS.get(prefix, prefix), []).append(each)
+    found = []
+    for title, claims in by_title.items():
+        groups = [
+            Group(*words, [each for each in claims if _group(each, proofs) == key])
+            for key, words in _GROUPS.items()
+        ]
+        shared = Counter(map(name, claims))
+        names = {
+            each.id: name(each) + (f" [{each.id.rpartition('/')[2]}]" if shared[name(each)] > 1 else "")
+            for each in claims
+        }
+        found.append(Paper(title, claims, [group for group in groups if group.claims], names))
+    return found
+
+
+def anchors(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    """A name to link to for each id. It holds only letters, digits and hyphens."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for each in outcomes:
+        slug = "-".join(["claim", *re.findall("[a-z0-9]+", each.id.lower()[:100])])
+        seen[slug] += 1
+        found[each.id] = slug + (f"--{seen[slug]}" if seen[slug] > 1 else "")
+    return found
+
+
+def standing(outcome: Outcome | None) -> str:
+    """What follows a reference to another claim."""
+    return f" ({outcome.verdict if outcome else 'not in this run'})"
+
+
+def name(outcome: Outcome) -> str:
+    return outcome.place or outcome.id.partition("/")[2] or outcome.id
+
+
+def gist(outcome: Outcome) -> str:
+    return " ".join(outcome.summary.partition("\n\n")[0].split())
+
+
+def headline(results: Results) -> str:
+    interrupted = " The run was interrupted, and the claims that had not finished are missing."
+    return phrases.totals(results.claims) + ("" if results.complete else interrupted)
+
+
+def settings(results: Results) -> str:
+    return f"Checked by lemmacheck with the profile {results.profile} and the seed {results.seed}."
+
+
+def glossary(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    """What the verdicts that occur mean."""
+    verdicts = {part.verdict for each in outcomes for part in (each, *each.links)}
+    return {word: text for word, text in MEANINGS.items() if word in verdicts} | {"tightness": TIGHTNESS}
+
+
+def ledger_row(outcome: Outcome) -> list[str]:
+    figures = f"{outcome.evaluations:,}", phrases.tightness(outcome), str(len(outcome.proved_sizes) or "-")
+    return [outcome.id, outcome.place or "", phrases.verdict(outcome), *figures]
