@@ -14,14 +14,16 @@ class Profile(NamedTuple):
     """A factor on the runs of a numerical claim, in each shard."""
     patience: float
     """Seconds after which a shard is taken to hang."""
+    proving: float = 0
+    """The budget of a claim's proof shard, in the units of Z3's `rlimit`."""
 
 
 PROFILES = {
     profile.name: profile
     for profile in (
         Profile("quick", 4e8, shards=1, runs=0.2, patience=120),
-        Profile("ci", 4e9, shards=1, runs=1, patience=300),
-        Profile("deep", 5e10, shards=8, runs=2, patience=7200),
+        Profile("ci", 4e9, shards=1, runs=1, patience=300, proving=2e6),
+        Profile("deep", 5e10, shards=8, runs=2, patience=7200, proving=1e8),
     )
 }
 

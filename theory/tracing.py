@@ -60,7 +60,7 @@ class Trace:
     """`Unmet`, `Undefined` or `Undecided`."""
 
 
-def _unflatten(placed: list[Placed], flat: Sequence[Any]) -> dict[str, Fields]:
+def unflatten(placed: list[Placed], flat: Sequence[Any]) -> dict[str, Fields]:
     fields: dict[str, Fields] = {}
     for each in placed:
         array = np.empty(each.stop - each.start, dtype=object)
@@ -125,7 +125,7 @@ def record(
     count = placed[-1].stop if placed else 0
     if count > MOST_VARIABLES:
         raise ClaimError(f"at {sizes} the claim has {count:,} variables, and the limit is {MOST_VARIABLES:,}")
-    fields = _unflatten(placed, [Scalar(tape, tape.record((op.INPUT, i, 0, 0))) for i in range(count)])
+    fields = unflatten(placed, [Scalar(tape, tape.record((op.INPUT, i, 0, 0))) for i in range(count)])
 
     def arguments(lifter: Lifter) -> dict[str, Any]:
         scope, given = Scope(sizes, claim.domains), dict(sizes)
@@ -144,7 +144,7 @@ def instance_at(claim: Claim, sizes: dict[str, int], flat: Sequence[Any]) -> Ins
     """The members that rational values of the blocks project to."""
     scope = Scope(sizes, claim.domains)
     with Tape(Evaluator()):
-        fields, lifter = _unflatten(layout(claim, sizes), flat), Lifter(claim.function.__globals__)
+        fields, lifter = unflatten(layout(claim, sizes), flat), Lifter(claim.function.__globals__)
         names = list(_members(claim, scope, fields, lifter, project=True))
         return Instance(sizes, {n: {f: objects(x) for f, x in scope.fields[n].items()} for n in names})
 

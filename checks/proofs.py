@@ -1,0 +1,179 @@
+"""The proof shard: tries each link for all values at one size after another, from the smallest."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..theory.claim import Claim
+from ..theory.conclusion import STATEMENT, Link
+from ..theory.exact import tape as op
+from ..theory.tracing import Instance, unflatten
+from .certify import Evaluation
+from .proof_abstraction import generalised
+from .proof_budget import Budget, Exhausted
+from .proof_formulas import Declined
+from .proof_paths import Path, Paths
+from .proof_z3 import DECOMPOSE, LINEARISE, Solver
+from .results import Outcome
+from .sizes import combinations
+
+MOST_FAILURES = 2
+"""A link is given up after this many sizes, none larger than another all round, at which it was not proved."""
+
+
+class Prover:
+    """Proves comparisons at one size, and keeps the instances at which Z3 refuted some."""
+
+    def __init__(self, paths: Paths) -> None:
+        self.paths, self.formulas = paths, paths.formulas
+        self.refutations: list[Evaluation] = []
+
+    @functools.cached_property
+    def _expansion(self) -> Any:
+        from .proof_sympy import Expansion
+
+        return Expansion(self.formulas, self.paths.blocks, self.paths.solver.budget)
+
+    def proves(self, path: Path, link: Link, lemmas: list[int]) -> bool:
+        """Whether the link is defined and true all along the path. `lemmas` are known to be."""
+        f = self.formulas
+        goals = dict.fromkeys(map(f.comparison, link.entries))
+        goals = [goal for goal in goals if not self._follows(goal, lemmas)]
+        if f.tape.origins and f.tape.taint(goals):
+            return False
+        try:
+            return all(self._is_identity(goal) or self._is_valid(path, goal) for goal in goals) and (
+                self._is_valid(path, f.every(dict.fromkeys(map(f.defined, goals))))
+            )
+        except Declined:
+            return False
+
+    def _follows(self, goal: int, lemmas: list[int]) -> bool:
+        """Whether the goal is the two ends of a run of lemmas."""
+        nodes = self.formulas.tape.nodes
+        relation, start, end, _ = nodes[goal]
+        steps: dict[int, list[tuple[int, bool]]] = {}
+        for operation, a, b, _ in map(nodes.__getitem__, lemmas):
+            if operation == op.EQ:
+                steps.setdefault(b, []).append((a, False))
+            if operation == op.EQ or relation != op.EQ:
+                steps.setdefault(a, []).append((b, operation == op.LT))
+        reached, waiting = set(), [(start, relation != op.LT)]
+        while waiting:
+            node, suffices = waiting.pop()
+            fresh = {(other, suffices or strict) for other, strict in steps.get(node, [])} - reached
+            reached |= fresh
+            waiting += fresh
+        return (end, True) in reached
+
+    def _is_identity(self, goal: int) -> bool:
+        operation, a, b, _ = self.formulas.tape.nodes[goal]
+        if a == b:
+            return operation != op.LT
+        with contextlib.suppress(Declined):
+            return operation == op.EQ and self._expansion.are_equal(a, b)
+        return False
+
+    def _is_valid(self, path: Path, goal: int) -> bool:
+        f, paths = self.formulas, self.paths
+        if not f.varies(goal) and f.closed_value(goal) == 1:
+            return True
+        conditions, free = generalised(f, goal, [*paths.domain, *path.hypotheses])
+        if free and paths.solver.solve(f, conditions, paths.integers, LINEARISE, free).status == "unsat":
+            return True
+        for tactic in (LINEARISE, DECOMPOSE):
+            status, values = paths.solve([*path.hypotheses, f.negation(goal)], tactic)
+            if status == "sat":
+                self._certify(paths.point(values))
+            if status != "unknown":
+                return status == "unsat"
+        return False
+
+    def _certify(self, point: list[Any]) -> None:
+        paths = self.paths
+        numbers = [int(x) if x.denominator == 1 else x for x in point]
+        fields = {name: {} for name in paths.claim.domains} | unflatten(paths.blocks, numbers)
+        with contextlib.suppress(Exception):  # Z3's point, once rounded, may be outside the domains
+            self.refutations.append(Evaluation(paths.claim, Instance(paths.sizes, fields)))
+
+
+class Progress:
+    """What has been shown of each link so far."""
+
+    def __init__(self) -> None:
+        self.outcomes = {STATEMENT: Outcome(id=STATEMENT)}
+        self.failures: dict[str, list[dict[str, int]]] = {}
+        self.surveyed: list[tuple[dict[str, int], set[str]]] = []
+        """The sizes whose paths are all known, each with the links that say something there."""
+
+    def outcome(self, link: Link) -> Outcome:
+        blank = Outcome(id=link.name, summary=link.why, place=link.at, expected=link.expect)
+        return self.outcomes.setdefault(link.name, blank)
+
+    def is_open(self, name: str, sizes: dict[str, int]) -> bool:
+        failures = self.failures.get(name, [])
+        is_harder = any(all(sizes[key] >= size for key, size in failed.items()) for failed in failures)
+        return len(failures) < MOST_FAILURES and not is_harder
+
+    def attempt(self, paths: Paths) -> None:
+        sizes, prover = paths.sizes, Prover(paths)
+        found = list(_links(paths))
+        if not paths.is_ruled_out and not paths.paths:  # the premises contradict each other
+            return
+        self.surveyed.append((sizes, {name for name, _ in found}))
+        lemmas: list[list[int]] = [[] for _ in paths.paths]
+        proved = 0
+        for name, places in found:
+            outcome = self.outcome(next(iter(places.values())))
+            if not self.is_open(name, sizes) or (name == STATEMENT and proved < len(found) - 1):
+                continue
+            if any(paths.paths[k].is_met for k in places) and all(
+                prover.proves(paths.paths[k], link, lemmas[k]) for k, link in places.items()
+            ):
+                outcome.proved_sizes.append(sizes)
+                proved += 1
+                for k, link in places.items():
+                    lemmas[k] += map(paths.formulas.comparison, link.entries)
+            else:
+                self.failures.setdefault(name, []).append(sizes)
+            while prover.refutations:
+                self._adopt(prover.refutations.pop())
+
+    def _adopt(self, evaluation: Evaluation) -> None:
+        for name in evaluation.broken():
+            outcome = self.outcome(evaluation.links[name])
+            outcome.simplest = outcome.simplest or evaluation.witness(name, "solver")
+
+
+def _links(paths: Paths) -> Iterator[tuple[str, dict[int, Link]]]:
+    """Each link that has an entry, by the paths that reach it. The statement comes last: it needs the others."""
+    places: dict[str, dict[int, Link]] = {}
+    for k, path in enumerate(paths.paths):
+        for link in path.trace.links:
+            if link.entries:
+                places.setdefault(link.name, {})[k] = link
+    yield from sorted(places.items(), key=lambda item: item[0] == STATEMENT)
+
+
+def prove(claim: Claim, units: float, seconds: float) -> list[Outcome]:
+    """The evidence on the statement and on each link, named as the search names it.
+
+    The statement counts as proved at a size only if every link is.
+    """
+    progress, solver = Progress(), Solver(Budget(units, seconds))
+    with contextlib.closing(solver), contextlib.suppress(Exhausted):
+        for combination in combinations(claim.sizes, np.random.default_rng(0)):
+            sizes = dict(zip(claim.sizes, combination, strict=True))
+            names = [name for name in progress.outcomes if name != STATEMENT] or [STATEMENT]
+            if any(progress.is_open(name, sizes) for name in names):
+                try:
+                    progress.attempt(Paths(claim, sizes, solver))
+                except Declined:
+                    for name in names:
+                        progress.failures.setdefault(name, []).append(sizes)
+    for name, outcome in progress.outcomes.items():
+        outcome.vacuous_sizes = [sizes for sizes, names in progress.surveyed if name not in names]
+    return list(progress.outcomes.values())
