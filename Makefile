@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench findings
 
 run: $(VENV)/.run
 	$(BIN)/lemmacheck run
@@ -18,6 +18,14 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks
+
+findings: $(VENV)/.run
+	rm -rf build/findings
+	$(BIN)/lemmacheck run --out build/findings
+	$(BIN)/lemmacheck report build/findings --to markdown > build/findings/report.md
+	sed 's,replay certificates/,replay ,' build/findings/report.md > build/findings/certificates/README.md
+	rm -rf reports/findings
+	mv build/findings/certificates reports/findings
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,9 +1,10 @@
 """All that a report says about one claim, in the order in which it is read."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from ..checks.results import Number, Outcome, Plot, Witness
+from ..checks.results import Number, Outcome, Plot, Sides, Witness
 from . import phrases, review
 from .blocks import (
     Block,
@@ -23,12 +24,18 @@ from .tables import models, plot_table, value_tables
 
 LONGEST_EXACT = 300
 MOST_SIZES = 40
+SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 FEW = 8
 """A run of at most this many claims is shown in full."""
 
 
+def _comparison(compared: Sides) -> str:
+    return f" {SIGNS.get(compared.relation, compared.relation)} ".join(phrases.sides(compared))
+
+
 def _statement(outcome: Outcome, brief: bool) -> Iterator[Block]:
-    source = Code(outcome.source.rstrip())
+    # What @about says is shown in words.
+    source = Code(re.sub(r"(?ms)^@about\(.*?\n(?=@|def )", "", outcome.source, count=1).rstrip())
     yield from (Text(part) for part in outcome.summary.split("\n\n") if part)
     if outcome.statement:
         yield Formula(outcome.statement)
@@ -52,8 +59,8 @@ def _exactly(side: Number) -> str:
 
 def _witness(outcome: Outcome, witness: Witness, ending: str, drawn: bool = True) -> Iterator[Block]:
     place = phrases.where(outcome, witness)
-    yield Text(ending + (f" at {place}." if place else "."), phrases.comparison(witness))
-    if "~" in phrases.comparison(witness):
+    yield Text(ending + (f" at {place}." if place else "."), _comparison(witness))
+    if "~" in _comparison(witness):
         yield Table(["Side", "Exactly"], [["left", _exactly(witness.lhs)], ["right", _exactly(witness.rhs)]])
     yield Tables(
         value_tables(outcome, witness.instance, "instance")
@@ -63,8 +70,7 @@ def _witness(outcome: Outcome, witness: Witness, ending: str, drawn: bool = True
         yield from models(outcome, witness.instance)
     if witness.premises:
         rows = [
-            [each.text, phrases.comparison(each), "met" if each.holds else "not met"]
-            for each in witness.premises
+            [each.text, _comparison(each), "met" if each.holds else "not met"] for each in witness.premises
         ]
         yield Table(["Premise", "Its value here", ""], rows)
 
@@ -158,6 +164,17 @@ def _sizes(outcome: Outcome) -> Iterator[Block]:
         yield Fold(title, [Table(["Sizes", "Instances", "Largest ratio", ""], rows)])
 
 
+def _related(outcome: Outcome, claims: Mapping[str, Outcome]) -> Iterator[Block]:
+    if outcome.repair:
+        yield References("Repair", [outcome.repair])
+        if (repair := claims.get(outcome.repair)) and repair.statement:
+            yield Formula(repair.statement)
+    if outcome.proof:
+        yield References("Proof", outcome.proof)
+    if outcome.uses:
+        yield References("Rests on", outcome.uses)
+
+
 def dossier(outcome: Outcome, claims: Mapping[str, Outcome], on_paper: bool = False) -> Iterator[Block]:
     """`claims` holds every outcome of the run, by id. `on_paper`, a long run leaves out the finer detail."""
     brief = on_paper and len(claims) > FEW
@@ -168,12 +185,7 @@ def dossier(outcome: Outcome, claims: Mapping[str, Outcome], on_paper: bool = Fa
         yield Text(outcome.message, "Error:" if outcome.verdict == "error" else "Note:")
     if advice := phrases.constant_advice(outcome):
         yield Text(advice, "Constant:")
-    related = {
-        "Repair": [outcome.repair] if outcome.repair else [],
-        "Proof": outcome.proof,
-        "Rests on": outcome.uses,
-    }
-    yield from (References(label, ids) for label, ids in related.items() if ids)
+    yield from _related(outcome, claims)
     if outcome.links:
         yield from _steps(outcome)
     if outcome.simplest:

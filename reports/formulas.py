@@ -5,7 +5,9 @@ compiles with amsmath and amssymb. Anything else is for the caller to show as te
 """
 
 import functools
+import html
 import re
+import unicodedata
 import xml.etree.ElementTree as xml
 from collections import deque
 
@@ -50,6 +52,8 @@ COLUMNS = {"aligned": 10, "gathered": 1, "cases": 2, "matrix": 10, "pmatrix": 10
 _TOKEN = re.compile(r"\\(?:begin|end)\{[a-z]+\}|\\operatorname\*|\\[a-zA-Z]+|\\.|\s+|.", re.DOTALL)
 _PLAIN = re.compile(r"[a-zA-Z0-9+\-*,;:!?]")
 _WORDS = re.compile(r"[a-zA-Z0-9 .,;:!?()'+=/-]+")
+_LIMITS = {"msub": "munder", "msubsup": "munderover"}
+_WITH_LIMITS = {"∑", "∏", "⋃", "⋂", "max", "min", "sup", "inf", "lim", "argmax", "argmin"}
 
 
 class _Unparsed(Exception):
@@ -96,6 +100,8 @@ class _Parser:
                 primes += self.take().replace("'", r"\prime ")
             script = self.take() and self.argument(depth)[1:-1] if self.peek() == mark else ""
             scripts[mark] = f"{mark}{{{primes}{script}}}"
+        if scripts and re.search(r"[_^]\{.*\}$", base) and not base.startswith(r"\begin"):
+            base = base[:-1] + "{}}"  # TeX drops the braces around a lone accent, and would see two scripts
         return base + scripts.get("_", "") + scripts.get("^", "")
 
     def argument(self, depth: int) -> str:
@@ -181,7 +187,7 @@ def mathml(statement: str) -> list[str]:
     for root in roots:
         root.attrib = {"displaystyle": "true"}
         for element in root.iter():
-            element.text = element.text and re.sub(r"&#x(\w+);", lambda m: chr(int(m[1], 16)), element.text)
+            element.text = html.unescape(element.text or "")
             if (element.text or "").startswith("\\"):  # a command that the converter does not know
                 return []
             _mend(element)
@@ -190,19 +196,32 @@ def mathml(statement: str) -> list[str]:
 
 def _for_browsers(text: str) -> str:
     text = re.sub(r"\\mathrm\{([a-zA-Z]{2,})\}", r"\\operatorname{\1}", text)
+    text = re.sub(r"\\mathrm(?=\{[a-zA-Z]\})", r"\\text", text)
+    text = text.replace(r"\arg", r"\operatorname{arg}")
     return text.replace("{aligned}", "{align*}").replace("{gathered}", "{matrix}")
 
 
+def _styled(character: str, variant: str) -> str:
+    """Browsers ignore `mathvariant`, and want the styled character itself."""
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(character, ""))
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {variant.replace('bold-', 'bold ')} {name}")
+    except KeyError:
+        return character
+
+
 def _mend(element: xml.Element) -> None:
-    """Spaces names and bars as TeX does. A browser would pad them like binary operators."""
+    """Brings the converter's markup nearer to what TeX would set."""
     text = element.text or ""
-    if element.tag == "mo" and (text.isalpha() or text in "|‖/"):
-        element.attrib |= {
-            "lspace": "0.1em" if text.isalpha() else "0",
-            "rspace": "0.05em" if text.isalpha() else "0",
-        }
-    if element.tag == "mi" and text in ("log", "ln", "exp"):
-        element.tag, element.attrib = "mo", {"lspace": "0.15em", "rspace": "0.15em"}
+    if variant := element.get("mathvariant"):
+        element.text = "".join(_styled(character, variant) for character in text)
+    if element.tag in ("mo", "mi") and text.isascii() and text.isalpha() and len(text) > 1:
+        element.tag = "mo"
+        element.attrib |= {"lspace": "0.1em", "rspace": "0.12em" if f"\\{text}" in OPERATORS else "0.04em"}
+    elif element.tag == "mo" and text in ("|", "‖", "/"):
+        element.attrib |= {"lspace": "0", "rspace": "0", "stretchy": element.get("stretchy", "false")}
+    elif element.tag in _LIMITS and html.unescape(element[0].text or "") in _WITH_LIMITS:
+        element.tag = _LIMITS[element.tag]
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from .dossier import dossier
 
 LONGEST_TEXT = 4000
 """Characters of one paragraph or cell. TeX's buffers and dimensions are finite."""
-LINE = 96
+LINE = 104
 """About how many characters of a table fit across the page."""
 PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage[T1]{fontenc}
@@ -27,7 +27,7 @@ PREAMBLE = r"""\documentclass[10pt]{article}
 _SPECIAL = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
+    "~": r"$\sim$",
     "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     "\N{EN DASH}": "--",
@@ -83,10 +83,10 @@ def _rows(head: Sequence[str], rows: Iterable[Sequence[str]], after_head: str = 
     return "\n".join([r"\toprule", lines[0], r"\midrule" + after_head, *lines[1:], r"\bottomrule"])
 
 
-def _columns(plain: Sequence[Sequence[str]]) -> str:
-    """Natural widths if the table fits the page. Otherwise its widest columns wrap."""
+def _columns(plain: Sequence[Sequence[str]], natural: bool = True) -> str:
+    """The widest columns wrap if the table would not fit the page. Fixed widths need no second pass."""
     widths = [max(map(len, column)) + 3 for column in zip(*plain, strict=True)]
-    if sum(widths) <= LINE:
+    if natural and sum(widths) <= LINE:
         return "l" * len(widths)
     cap = next((cap for cap in range(LINE, 0, -1) if sum(min(w, cap) for w in widths) <= LINE), 1)
     return "".join(f"P{{{min(width, cap) / LINE:.3f}}}" for width in widths)
@@ -97,7 +97,7 @@ def _long_table(table: blocks.Table, cells: Iterable[Sequence[str]] | None = Non
         list(map(escape, table.head)), cells or [list(map(escape, row)) for row in table.rows], r"\endhead"
     )
     caption = rf"\textit{{{escape(table.caption)}}}\par\nopagebreak" if table.caption else ""
-    columns = _columns([table.head, *table.rows])
+    columns = _columns([table.head, *table.rows], natural=False)
     return f"{caption}{{\\small\\begin{{longtable}}{{{columns}}}\n{body}\n\\end{{longtable}}}}"
 
 
@@ -160,9 +160,9 @@ class _Writer:
         for group in paper.groups:
             yield rf"\textbf{{{_coloured(group.tone, f'{group.title} ({len(group.claims)}).')}}} {group.meaning}"
             links = [self.link(each.id, paper.names[each.id]) for each in group.claims]
-            gists = [escape(overview.gist(each)) for each in group.claims]
+            gists = [escape(overview.claimed(each)) for each in group.claims]
             full = [
-                rf"\textit{{{link}}}{': ' * bool(gist)}{gist}"
+                rf"\textit{{{link}}}{'. ' * bool(gist)}{gist}"
                 for link, gist in zip(links, gists, strict=True)
             ]
             body = "\\par\n".join(full) if group.in_full else ";\n".join(links)
@@ -195,7 +195,7 @@ def _parts(results: Results) -> Iterator[str]:
     yield from (r"\section*{Ledger}", writer.ledger(results.claims))
     yield from (rf"\textbf{{{word}:}} {text}" for word, text in overview.glossary(results.claims).items())
     yield r"\section*{Claims}"
-    for outcome in results.claims:
+    for outcome in overview.reading_order(results.claims):
         yield from writer.claim(outcome)
     yield r"\end{document}"
 

@@ -76,9 +76,9 @@ class _Writer:
             yield f"**{group.title} ({len(group.claims)}).** {group.meaning}"
             links = [self.link(each.id, paper.names[each.id]) for each in group.claims]
             if group.in_full:
-                gists = [escape(overview.gist(each)) for each in group.claims]
+                gists = [escape(overview.claimed(each)) for each in group.claims]
                 yield "\n".join(
-                    f"- {': '.join(filter(None, pair))}" for pair in zip(links, gists, strict=True)
+                    f"- {'. '.join(filter(None, pair))}" for pair in zip(links, gists, strict=True)
                 )
             else:
                 yield "; ".join(links)
@@ -86,7 +86,7 @@ class _Writer:
     def claim(self, outcome: Outcome) -> str:
         title = f"{escape(outcome.id)}: {escape(phrases.verdict(outcome))}"
         heading = f'### <a name="{self.anchors[outcome.id]}"></a>{title}'
-        place = [f"*{escape(outcome.place)}*"] if escape(outcome.place or "") else []
+        place = [f"*{text}*"] if (text := escape(outcome.place or "")) else []
         return "\n\n".join([heading, *place, *self.blocks(dossier(outcome, self.claims, on_paper=True))])
 
 
@@ -111,7 +111,10 @@ def render(results: Results) -> str:
         section = writer.claim(outcome)
         if (size := len(section.encode()) + 2) <= room:
             sections[outcome.id], room = section, room - size
-    parts = [opening, *(sections[identifier] for identifier in writer.claims if identifier in sections)]
+    parts = [
+        opening,
+        *(sections[each.id] for each in overview.reading_order(results.claims) if each.id in sections),
+    ]
     if missing := len(writer.claims) - len(sections):
         parts.append(
             f"There is no room here for the details of {phrases.count(missing, 'claim')}; see index.html."

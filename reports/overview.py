@@ -1,6 +1,7 @@
 """The answer that a report opens with, and its ledger."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -95,6 +96,11 @@ def papers(outcomes: Sequence[Outcome]) -> list[Paper]:
     return found
 
 
+def reading_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """As in the answer: paper by paper, and the gravest first."""
+    return [each for paper in papers(outcomes) for group in paper.groups for each in group.claims]
+
+
 def anchors(outcomes: Sequence[Outcome]) -> dict[str, str]:
     """A name to link to for each id. It holds only letters, digits and hyphens."""
     seen: Counter[str] = Counter()
@@ -116,7 +122,12 @@ def name(outcome: Outcome) -> str:
 
 
 def gist(outcome: Outcome) -> str:
-    return " ".join(outcome.summary.partition("\n\n")[0].split())
+    return textwrap.shorten(outcome.summary.partition("\n\n")[0][:1000], 300, placeholder=" ...")
+
+
+def claimed(outcome: Outcome) -> str:
+    """The gist, in a list of claims that did not hold. Alone it would read as a fact."""
+    return gist(outcome) and f"Claim: {gist(outcome)}"
 
 
 def headline(results: Results) -> str:

@@ -43,7 +43,7 @@ def witness_lines(outcome: Outcome, witness: Witness) -> Iterator[str]:
 
 
 def _findings(outcome: Outcome) -> Iterator[str]:
-    if outcome.verdict == "refuted" and outcome.kind:
+    if outcome.verdict == "refuted" and outcome.kind in phrases.KINDS:
         yield f"This is {phrases.KINDS[outcome.kind]}." + (
             f" See {outcome.repair}." if outcome.repair else ""
         )
