@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from ...impl.model import TVMDP
-from ...impl.planning import backward_induction
+from ...impl.pomd import steps
 from ...impl.pomd.costs import unit_costs
 from ...impl.pomd.known import known_model
 from ...impl.pomd.setting import tune
-from .. import TVMDPs, about, informative, numerical, plot
+from .. import about, informative, numerical, plot
+from .regret import best_and_worst
+from .runs import TOLERANCE, along, play
+from .variables import HARD_MODELS, SMALL
 
 
 @about(
@@ -19,14 +22,41 @@ from .. import TVMDPs, about, informative, numerical, plot
     reading="The paper gives the order only. The constant and the step size are those of Lemma 4.",
     uses=["pomd/decomposition", "pomd/lemma-16"],
 )
-@numerical(tolerance=1e-9, S=range(2, 5), A=range(2, 4), H=range(1, 4), K=(400,), model=TVMDPs("S", "A", "H"))
+@numerical(tolerance=TOLERANCE, S=range(2, 5), A=range(2, 4), H=range(1, 4), K=400, model=HARD_MODELS)
 def known_model_regret(model: TVMDP, K: int) -> Any:
     """Algorithm 1 keeps its regret below the bound of Lemma 4 at every prefix of a run."""
-    (c, _), P, s = unit_costs(model), model.floats().P, model.start
-    t = tune("known", c.shape, K).t
-    _, V, _ = known_model(P, np.broadcast_to(c, (K, *c.shape)), t)
-    best, worst = -backward_induction(P, -c)[0][0, s], backward_induction(P, c)[0][0, s]
-    regret, bound = np.cumsum(V[:, 0, s] - best), np.sqrt(2 * model.T**4 * K * np.log(model.A))
+    (c, _), (best, worst), k = unit_costs(model), best_and_worst(model), np.arange(1, K + 1)
+    _, V, _ = known_model(model.floats().P, np.broadcast_to(c, (K, *c.shape)), tune("known", c.shape, K).t)
+    regret, bound = np.cumsum(V[:, 0, model.start] - best), np.sqrt(2 * model.T**4 * K * np.log(model.A))
     informative(bound < K * (worst - best))
-    plot("Regret", "episode", np.arange(1, K + 1), {"regret": regret, "bound": np.full(K, bound)})
+    plot(
+        "Regret", "episode", k, {"regret": regret, "bound": 0 * k + bound, "worst policy": k * (worst - best)}
+    )
     return regret <= bound
+
+
+@about(
+    id="pomd/algorithm-1",
+    place="Section 4",
+    statement=r"\mathrm{Regret}(k) \le \frac{H \log A}{t} + \frac{t k}{2} \sum_{h=1}^H (H - h + 1)^2",
+    reading="The constants are ours, and so is the bound for costs that never change.",
+    uses=["pomd/lemma-16-identity", "pomd/lemma-17"],
+    ours=True,
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def algorithm_1(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 1 has a sharper bound against any costs, and needs no term in k if they are fixed."""
+    varying, fixed = (
+        play(model, "known", K, rng, events="sharp", **kind) for kind in ({}, {"costs": "fixed"})
+    )
+    informative(not fixed.vacuous)
+    return along(varying, steps.ALGORITHM_1, "any-costs"), along(
+        fixed, steps.ALGORITHM_1_FIXED, "fixed-costs"
+    )
+
+
+@about(id="pomd/equation-2.3", place="(2.3)", statement=r"Q_h^{\pi_k} = c_h + p_h V_{h+1}^{\pi_k}")
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=2_000)
+def bellman_equation(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """The policy evaluation of Algorithm 1 solves Bellman's equation in every episode."""
+    return along(play(model, "known", K, rng), steps.BELLMAN)

@@ -6,13 +6,9 @@ import numpy as np
 
 from ...impl.model import TVMDP
 from ...impl.planning import evaluate
-from .. import Policies, Reals, TVMDPs, about, calc, forall, show
+from .. import about, calc, forall, show
 from .quantities import costs, expected_sum, inner, next_value, residual, value_of
-
-SIZES = {"S": range(1, 4), "A": range(1, 4), "H": range(1, 4)}
-MODELS = TVMDPs("S", "A", "H", low=-1, high=1)
-POLICIES = Policies("H", "S", "A")
-TABLES = Reals("H", "S", "A", low=-3, high=3)
+from .variables import POLICIES, SIGNED_MODELS, SIZES, TABLES
 
 
 @about(
@@ -24,7 +20,7 @@ TABLES = Reals("H", "S", "A", low=-3, high=3)
     proof=["pomd/lemma-1-proof"],
     effort=0.2,
 )
-@forall(**SIZES, model=MODELS, Q=TABLES, pi=POLICIES, pi_prime=POLICIES)
+@forall(**SIZES, model=SIGNED_MODELS, Q=TABLES, pi=POLICIES, pi_prime=POLICIES)
 def extended_value_difference(model: TVMDP, Q: np.ndarray, pi: np.ndarray, pi_prime: np.ndarray) -> Any:
     """An estimated value differs from a true one by a policy term and a Bellman residual."""
     V, (V_prime, _) = value_of(Q, pi), evaluate(model.P, costs(model), pi_prime)
@@ -42,7 +38,7 @@ def extended_value_difference(model: TVMDP, Q: np.ndarray, pi: np.ndarray, pi_pr
     reading="The last display of the proof is read with the hat on its first Q and the action in its second.",
     effort=0.1,
 )
-@forall(**SIZES, model=MODELS, Q=TABLES, pi=POLICIES, pi_prime=POLICIES)
+@forall(**SIZES, model=SIGNED_MODELS, Q=TABLES, pi=POLICIES, pi_prime=POLICIES)
 def one_step_difference(model: TVMDP, Q: np.ndarray, pi: np.ndarray, pi_prime: np.ndarray) -> Any:
     """The recursion that Lemma 1 unrolls, at every step and state."""
     p, c = model.P, costs(model)
@@ -65,7 +61,7 @@ def one_step_difference(model: TVMDP, Q: np.ndarray, pi: np.ndarray, pi_prime: n
     uses=["pomd/lemma-1"],
     effort=0.2,
 )
-@forall(**SIZES, model=MODELS, first=MODELS, pi=POLICIES, pi_prime=POLICIES)
+@forall(**SIZES, model=SIGNED_MODELS, first=SIGNED_MODELS, pi=POLICIES, pi_prime=POLICIES)
 def value_difference(model: TVMDP, first: TVMDP, pi: np.ndarray, pi_prime: np.ndarray) -> Any:
     """The values of two policies in two MDPs differ by a policy term and a model term."""
     (V, Q), (V_prime, _) = evaluate(first.P, costs(first), pi), evaluate(model.P, costs(model), pi_prime)
@@ -85,7 +81,7 @@ def value_difference(model: TVMDP, first: TVMDP, pi: np.ndarray, pi_prime: np.nd
     uses=["pomd/lemma-1"],
     effort=0.2,
 )
-@forall(**SIZES, model=MODELS, Q=TABLES, pi_k=POLICIES, pi=POLICIES)
+@forall(**SIZES, model=SIGNED_MODELS, Q=TABLES, pi_k=POLICIES, pi=POLICIES)
 def decomposition(model: TVMDP, Q: np.ndarray, pi_k: np.ndarray, pi: np.ndarray) -> Any:
     """An episode's regret is the sum of a bias term, a mirror-descent term and an optimism term."""
     p, c, s, V = model.P, costs(model), model.start, value_of(Q, pi_k)

@@ -7,6 +7,8 @@ import numpy as np
 from ...impl.pomd.known import mirror_step
 from .. import Reals, Simplex, about, forall, show
 
+STEP_SIZES = Reals(low=0, high=4, open_low=True)
+
 
 def iterates(g: np.ndarray, t: Any) -> np.ndarray:
     """x_1, ..., x_{K+1} of (E.1) on the losses g[k], from the uniform distribution."""
@@ -28,10 +30,27 @@ def iterates(g: np.ndarray, t: Any) -> np.ndarray:
     K=range(1, 7),
     g=Reals("K", "d", low=0, high=10),
     u=Simplex("d"),
-    t=Reals(low=0, high=4, open_low=True),
+    t=STEP_SIZES,
 )
 def fundamental_inequality(d: int, g: np.ndarray, u: np.ndarray, t: Any) -> Any:
     """Exponential weights on non-negative losses has regret at most log(d)/t plus its local norms."""
     x = iterates(g, t)[:-1]
     show(x=x)
     return (g * (x - u)).sum() <= np.log(d) / t + t / 2 * (x * g**2).sum()
+
+
+@about(
+    id="pomd/lemma-16-identity",
+    place="Appendix E.1",
+    statement=r"t \sum_{k=1}^K \langle g_k, x_k - u \rangle = \mathrm{KL}(u, x_1) - \mathrm{KL}(u, x_{K+1}) "
+    r"+ \sum_{k=1}^K \mathrm{KL}(x_k, x_{k+1})",
+    reading="This identity is behind Lemma 16, and behind our bound for Algorithm 1 on fixed costs.",
+    ours=True,
+    effort=0.1,
+)
+@forall(d=range(2, 4), K=range(1, 4), g=Reals("K", "d", low=-1, high=1), u=Simplex("d"), t=STEP_SIZES)
+def regret_as_divergences(g: np.ndarray, u: np.ndarray, t: Any) -> Any:
+    """The regret of exponential weights is a sum of divergences, for losses of any sign."""
+    x = iterates(g, t)
+    progress, movement = u @ np.log(x[-1] / x[0]), (x[:-1] * np.log(x[:-1] / x[1:])).sum()
+    return t * (g * (x[:-1] - u)).sum() == progress + movement

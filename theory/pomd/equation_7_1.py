@@ -1,0 +1,84 @@
+"""Section 7: the two optimisations over the confidence set (C.3)."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.confidence import optimistic_model, radius, upper_occupancy
+from ...impl.pomd.programs import optimistic_model_program, upper_occupancy_program
+from .. import Reals, Simplex, about, calc, numerical
+from .runs import TOLERANCE, along, play
+from .variables import HARD_MODELS, POLICIES, SMALL
+
+LOGARITHMS = Reals(low=1, high=10)
+
+
+@about(
+    id="pomd/equation-7.1",
+    place="(7.1)",
+    statement=r"d_h^k(s) \le u_h^k(s) = \max_{\hat p \in \mathcal{P}^{k-1}} d_h^{\pi_k}(s; \hat p)",
+    reading="The two are equal at the first step, and zero off the start state. So the u > d and u > 0 of "
+    "Lemmas 6 and 7 are read as u >= d, with d/u = 0 where u = 0.",
+    uses=["pomd/lemma-8", "pomd/upper-occupancy-program"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def upper_occupancy_bound(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """While the confidence set holds the true model, u is at least the true occupancy."""
+    played = play(model, "adversarial", K, rng)
+    return along(played, steps.OCCUPANCY, "upper"), along(played, steps.OCCUPANCY_START, "start")
+
+
+@about(
+    id="pomd/upper-occupancy-program",
+    place="(7.1)",
+    statement=r"u_h(s) = \max_{\hat p \in \mathcal{P}} d_h^{\pi}(s; \hat p)",
+    reading="`model` is the empirical model, and each of its pairs has been visited n times.",
+)
+@numerical(
+    tolerance=1e-7,
+    runs=10,
+    S=range(2, 5),
+    A=range(1, 4),
+    H=range(3, 5),
+    n=(100, 1_000, 100_000),
+    model=HARD_MODELS,
+    pi=POLICIES,
+    L=LOGARITHMS,
+)
+def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -> Any:
+    """The backward recursion for u finds the maximum of the linear program that cvxpy solves."""
+    confidence_set = model.P, radius(model.P, n, L), pi, model.start, model.T - 1
+    found, solved = (
+        np.array([method(*confidence_set, s) for s in range(model.S)])
+        for method in (upper_occupancy, upper_occupancy_program)
+    )
+    return found == solved
+
+
+@about(
+    id="pomd/optimistic-model-program",
+    place="Algorithm 3 and (C.3)",
+    statement=r"\hat p \in \arg\min_{q \in \mathcal{P}} q V",
+    reading="The sign constraint in (C.3) is on p-hat. The minimiser need not be unique, so values are compared.",
+)
+@numerical(
+    tolerance=1e-7,
+    S=range(2, 7),
+    n=(10, 100, 1_000, 100_000),
+    p_bar=Simplex("S"),
+    V=Reals("S", low=0, high=10),
+    L=LOGARITHMS,
+)
+def optimistic_model_is_optimal(p_bar: np.ndarray, V: np.ndarray, n: int, L: float) -> Any:
+    """Giving the spare mass to the cheapest states first solves the linear program that cvxpy solves."""
+    epsilon = radius(p_bar, n, L)
+    p_hat = optimistic_model(p_bar, epsilon, V)
+    return (
+        calc(np.maximum(p_bar - epsilon, 0))
+        .le(p_hat, "it is in the set", at="C.3")
+        .le(p_bar + epsilon, at="C.3"),
+        calc(p_hat.sum()).eq(1, "it is a distribution", at="mass"),
+        calc(p_hat @ V).eq(optimistic_model_program(p_bar, epsilon, V), "it is optimal", at="value"),
+    )

@@ -1,0 +1,83 @@
+"""Lemma 10: the optimistic model lowers every value."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.planning import evaluate
+from ...impl.pomd import steps
+from ...impl.pomd.confidence import optimistic_model
+from .. import Reals, about, calc, forall, numerical
+from .quantities import inner, next_value
+from .runs import TOLERANCE, along, play
+from .variables import KERNELS, MODELS, POLICIES, SMALL
+
+
+@about(
+    id="pomd/lemma-10",
+    place="Lemma 10",
+    statement=r"V_h^k(s) \le V_h^{\pi_k, p, \hat c}(s)",
+    proof=["pomd/equation-c4", "pomd/equation-c6", "pomd/lemma-10-proof"],
+    uses=["pomd/lemma-8"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def optimistic_values(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, Algorithm 3's V is below the value of its estimated costs in the true model."""
+    return along(play(model, "adversarial", K, rng), steps.VALUE_UNDER_ESTIMATE)
+
+
+@about(
+    id="pomd/equation-c4",
+    place="(C.4)",
+    statement=r"Q_h^k = \hat c_h^k + \hat p_h^k V_{h+1}^k \ge \hat c_h^k + \min_{s'} V_{h+1}^k(s')",
+    reading="An agent does not report its model, so this checks that some distribution could be p-hat.",
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=5_000)
+def some_model(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 3's Q holds the whole estimate (C.1), and an average of the next values."""
+    return along(play(model, "adversarial", K, rng), steps.SOME_MODEL)
+
+
+@about(
+    id="pomd/equation-c6",
+    place="(C.5) and (C.6)",
+    statement=r"Q_h^k \le \hat c_h^k + p_h V_{h+1}^k",
+    reading="The reason is that the true model is in the confidence set; the proof cites Lemma 9.",
+    uses=["pomd/optimistic-model-program"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def best_model(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, the optimistic model is no dearer than the true one."""
+    return along(play(model, "adversarial", K, rng), steps.BEST_MODEL)
+
+
+@about(
+    id="pomd/lemma-10-proof",
+    place="Proof of Lemma 10",
+    statement=r"Q_h^k \le \hat c_h^k + p_h V_{h+1}^k \le Q_h^{\pi_k, p, \hat c}",
+    reading="For any estimated costs, and any radii wide enough for the set to hold the true model. "
+    "The minimisation is of p V_{h+1}, where one display has V_h.",
+    effort=0.3,
+)
+@forall(
+    S=range(2, 3),
+    A=range(1, 3),
+    H=range(2, 4),
+    model=MODELS,
+    p_bar=KERNELS,
+    epsilon=Reals("H", "S", "A", "S", low=0, high=1),
+    c_hat=Reals("H", "S", "A", low=0, high=3),
+    pi=POLICIES,
+)
+def optimism_by_induction(S: int, H: int, model: TVMDP, p_bar: Any, epsilon: Any, c_hat: Any, pi: Any) -> Any:
+    """Backward induction with the cheapest model of a set stays below that with any member."""
+    epsilon, Q, V = np.maximum(epsilon, np.abs(model.P - p_bar)), np.zeros_like(c_hat), np.zeros((H + 1, S))
+    for h in reversed(range(H)):
+        Q[h] = c_hat[h] + optimistic_model(p_bar[h], epsilon[h], V[h + 1]) @ V[h + 1]
+        V[h] = inner(Q[h], pi[h])
+    return (
+        calc(Q)
+        .le(c_hat + next_value(model.P, V), "the true model is in the set, so (C.5) holds", at="C.6")
+        .le(evaluate(model.P, c_hat, pi)[1], "induction from the last step", at="induction")
+    )

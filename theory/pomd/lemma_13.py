@@ -1,0 +1,124 @@
+"""Lemma 13: the bias term of the adversarial case, and the part of its proof that concerns the costs."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.planning import evaluate
+from ...impl.pomd import steps
+from .. import Policies, Reals, Simplex, about, assume, calc, forall, informative, numerical, show
+from .quantities import costs, expected_sum, next_value, weighted_cost
+from .runs import TOLERANCE, along, bounds, play
+from .variables import DELTAS, KERNELS, POLICIES, POSITIVE, SIGNED_MODELS, SIZES, TABLES, TINY
+
+
+@about(
+    id="pomd/lemma-13",
+    place="Lemma 13",
+    statement=r"\sum_{j=1}^k \left( V_1^{\pi_j} - V_1^j \right)(s_1) \le \bar U + \gamma H S A k + M "
+    r"+ \binom{H}{2} \Phi + Y",
+    reading="With our explicit constants, on the sharp events. The stated H^2 S / gamma is what the proof "
+    "derives for F^{v,1} and F^{v,2}. Their displayed thresholds are SA times that, and Theorem 2 allows for them.",
+    proof=[f"pomd/equation-c{number}" for number in (7, 9, 10, 11, 12)] + ["pomd/lemma-13-signed-terms"],
+    uses=["pomd/lemma-9", "pomd/lemma-12", "pomd/lemma-18", "pomd/lemma-19", "pomd/lemma-20"],
+)
+@numerical(tolerance=TOLERANCE, runs=5, **TINY, K=400_000)
+def adversarial_bias(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, term (i) of Algorithm 3 is below the sum of its cost and model errors."""
+    played = play(model, "adversarial", K, rng, events="sharp")
+    informative(bounds(played).lemma_13(K) < model.T * K)
+    return (
+        along(played, steps.BIAS_IDENTITY, "C.7"),
+        along(played, steps.COST_BIAS, "C.9"),
+        along(played, steps.MODEL_BIAS, "C.11"),
+        along(played, steps.MODEL_ERROR, "C.12"),
+        along(played, steps.BIAS_ALONG_C, "along"),
+        along(played, steps.LEMMA_13, "bound"),
+    )
+
+
+@about(
+    id="pomd/equation-c7",
+    place="(C.7)",
+    statement=r"V_1^{\pi_k}(s_1) - V_1^k(s_1) = \sum_{h=1}^H \mathbb{E}^{\pi_k} \left[ c_h^k - \hat c_h^k "
+    r"+ (p_h - \hat p_h^k) V_{h+1}^k \right]",
+    uses=["pomd/lemma-1"],
+    effort=0.1,
+)
+@forall(**SIZES, model=SIGNED_MODELS, p_hat=KERNELS, c_hat=TABLES, pi=POLICIES)
+def bias_in_two_parts(model: TVMDP, p_hat: np.ndarray, c_hat: np.ndarray, pi: np.ndarray) -> Any:
+    """The bias of Algorithm 3's value is a cost error, term (A), plus a model error, term (B)."""
+    V, V_pi = evaluate(p_hat, c_hat, pi)[0], evaluate(model.P, costs(model), pi)[0]
+    term_A = expected_sum(costs(model) - c_hat, pi, model)
+    term_B = expected_sum(next_value(model.P - p_hat, V), pi, model)
+    return (V_pi - V)[0, model.start] == term_A + term_B
+
+
+@about(
+    id="pomd/equation-c9",
+    place="(C.8) and (C.9)",
+    statement=r"\sum_{s, a} d \pi \left( c - \mathbb{E} \hat c \right) \le \sum_s (u - d) + \gamma S A",
+    reading="One step of one episode.",
+    effort=0.3,
+)
+@forall(
+    S=range(1, 4),
+    A=range(1, 3),
+    d=Simplex("S"),
+    u=Reals("S", low=0, high=1),
+    pi=Policies("S", "A"),
+    c=Reals("S", "A", low=0, high=1),
+    gamma=POSITIVE,
+)
+def expected_cost_error(S: int, A: int, d: Any, u: Any, pi: Any, c: Any, gamma: Any) -> Any:
+    """The estimated costs fall short, in expectation, by the slack in u and by the implicit exploration."""
+    assume(d <= u, "u is an upper bound")
+    w, assumed = d[:, None] * pi, u[:, None] * pi + gamma
+    return (
+        calc((w * (c - w * weighted_cost(c, u, pi, gamma))).sum())
+        .eq((w * c * (assumed - w) / assumed).sum(), "a pair is visited with chance d pi", at="C.8")
+        .le((assumed - w).sum(), "c <= 1 and d pi <= u pi + gamma", at="ratio")
+        .eq((u - d).sum() + gamma * S * A, "sum over the actions", at="C.9")
+    )
+
+
+@about(
+    id="pomd/equation-c10",
+    place="(C.10)",
+    statement=r"\sum_{k, h, s, a} d \pi \left( \mathbb{E} \hat c - \hat c \right) \le H \sqrt{2 K \ln "
+    r"\frac{H}{\delta}}",
+    reading="One episode of Algorithm 3 with one state and one step, where the good event is certain. The "
+    "display follows from F^{c-hat} whenever delta <= H/4, so only a delta of no practical use is affected.",
+    expect="refuted",
+    kind="slip",
+    repair="pomd/equation-c10-repaired",
+    effort=0.1,
+)
+@forall(A=range(2, 4), a=range(2), c=Reals("A", low=0, high=1), delta=DELTAS)
+def estimate_shortfall(A: int, a: int, c: np.ndarray, delta: Any) -> Any:
+    """With delta in place of delta', the bound on the estimates' shortfall is too small for delta near 1."""
+    pi = np.ones(A) / A
+    c_hat = weighted_cost(c, np.ones(1), pi, 1 / np.sqrt(A))[0]
+    expected, observed = pi @ (pi * c_hat), pi[a] * c_hat[a]
+    show(expected=expected, observed=observed)
+    return expected - observed <= np.sqrt(2 * np.log(1 / delta))
+
+
+@about(
+    id="pomd/equation-c10-repaired",
+    place="(C.10)",
+    statement=r"H \sqrt{K \ln \frac{H}{2 \delta'}} \le H \sqrt{2 K \ln \frac{H}{\delta'}}",
+    reading="With delta' = delta/8 for delta, the display follows from F^{c-hat} at every delta. "
+    "The common factor H sqrt(K) is left out.",
+    ours=True,
+    effort=0.1,
+)
+@forall(H=range(1, 9), delta=DELTAS)
+def shortfall_from_its_event(H: int, delta: Any) -> Any:
+    """The threshold of the failure event gives (C.10) with delta', and as printed for delta up to H/4."""
+    small = np.minimum(delta, H / 4)
+    return (
+        calc(np.sqrt(np.log(4 * H / delta))).le(np.sqrt(2 * np.log(8 * H / delta)), "any delta", at="primed"),
+        calc(np.sqrt(np.log(4 * H / small))).le(np.sqrt(2 * np.log(H / small)), "delta <= H/4", at="printed"),
+    )

@@ -1,0 +1,125 @@
+"""The part of Lemma 13's proof that concerns the model: term (B). Each claim is for one step of one episode."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd.bounds import C1, C2
+from .. import Reals, Simplex, TVMDPs, about, assume, calc, forall, show
+from .quantities import costs, inner, log_over_count, model_error, weighted_cost
+from .variables import POSITIVE
+
+LOGARITHMS = Reals(low=0, high=10, open_low=True)
+
+
+@about(
+    id="pomd/equation-c11",
+    place="(C.11)",
+    statement=r"(p - \hat p) V^k \le e V^{\pi_k} + e \left( V^k - V^{\pi_k} \right)",
+    reading="e is the right side of Lemma 9, with that lemma's logarithm. The sharp bound caps it at 1.",
+    uses=["pomd/lemma-9"],
+    effort=0.2,
+)
+@forall(
+    S=range(2, 5),
+    p=Simplex("S"),
+    p_hat=Simplex("S"),
+    x=POSITIVE,
+    V=Reals("S", low=0, high=10),
+    V_pi=Reals("S", low=0, high=3),
+)
+def model_term(p: Any, p_hat: Any, x: Any, V: Any, V_pi: Any) -> Any:
+    """The model error is split, so that it meets the bounded true values and not the large estimates."""
+    e = model_error(p, x)
+    assume(np.abs(p_hat - p) <= e, "Lemma 9")
+    return (
+        calc((p - p_hat) @ V)
+        .le(np.minimum(e, 1) @ V, "Lemma 9, and V is not negative", at="lemma-9")
+        .le(e @ V_pi + e @ (V - V_pi), "add and subtract the true values", at="C.11")
+    )
+
+
+@about(
+    id="pomd/equation-c12",
+    place="(C.12) and (C.13)",
+    statement=r"e V^{\pi_k} \le C_1 H \sqrt{\frac{2 S L}{n \vee 1}} + \frac{2 C_2 H S L}{n \vee 1}",
+    reading="The denominator in the Jensen step is S((n - 1) v 1). One logarithm serves throughout; the "
+    "equality before (C.13) that enlarges it is an inequality.",
+    effort=0.2,
+)
+@forall(
+    S=range(1, 5),
+    H=range(1, 3),
+    p=Simplex("S"),
+    V_pi=Reals("S", low=0, high="H"),
+    n=Reals(low=0, high=100),
+    L=LOGARITHMS,
+)
+def error_on_true_values(S: int, H: int, p: Any, V_pi: Any, n: Any, L: Any) -> Any:
+    """Against the true values, the model error is of order H sqrt(S / n)."""
+    x, doubled = log_over_count(L, n), 2 * L / np.maximum(n, 1)
+    return (
+        calc(model_error(p, x) @ V_pi)
+        .le(H * model_error(p, x).sum(), "true values are at most H", at="range")
+        .le(H * (C1 * np.sqrt(S * x) + C2 * S * x), "Jensen's inequality", at="C.12")
+        .le(H * (C1 * np.sqrt(S * doubled) + C2 * S * doubled), "(n - 1) v 1 >= (n v 1) / 2", at="C.13")
+    )
+
+
+@about(
+    id="pomd/lemma-13-signed-terms",
+    place="Proof of Lemma 13, the last display for term (B)",
+    statement=r"\sum_{s, a, s'} w \sqrt{p(s' \mid s, a)} \left( V^k - V^{\pi_k} \right)(s') \le "
+    r"\sum_{s, a, s'} w \left( V^k - V^{\pi_k} \right)(s')",
+    reading="The first episode of Algorithm 3 with H = 2, where the good event is certain and no pair has "
+    "been counted. Its second step is at (s, a). The proof does not need this line: F^{v,1} bounds the one before.",
+    expect="refuted",
+    kind="slip",
+    repair="pomd/lemma-13-signed-terms-repaired",
+    effort=0.1,
+)
+@forall(S=range(2, 4), A=range(2, 4), s=range(2), a=range(2), model=TVMDPs("S", "A", 2))
+def dropping_the_root(s: int, a: int, model: TVMDP) -> Any:
+    """Replacing sqrt(p) by 1 can lower the sum, because the differences of values have either sign."""
+    p, c, pi = model.P[0, model.start], costs(model)[1], np.ones((model.S, model.A)) / model.A
+    assume(pi[0] @ p[:, s] > 0, "the trajectory is possible")
+    c_hat = np.zeros_like(c)
+    c_hat[s, a] = weighted_cost(c, np.ones(model.S), pi, 1 / np.sqrt(model.A))[
+        s, a
+    ]  # Before any visit, u = 1.
+    gap = inner(c_hat - c, pi)
+    show(gap=gap)
+    return pi[0] @ np.sqrt(p) @ gap <= gap.sum()
+
+
+@about(
+    id="pomd/lemma-13-signed-terms-repaired",
+    place="Proof of Lemma 13, the last display for term (B)",
+    statement=r"\sum_{s, a} w e \left( V^k - V^{\pi_k} \right) = \left( C_1 \sqrt{L} \alpha_1 + C_2 L \alpha_2 "
+    r"\right) \left( V^k - V^{\pi_k} \right), \quad \alpha_1, \alpha_2 \le 1",
+    reading="The display stops one line earlier. Its two sums are then those of F^{v,1} and F^{v,2}, "
+    "with the weights that those events give to Lemma 7.",
+    ours=True,
+    effort=0.1,
+)
+@forall(
+    S=range(1, 4),
+    pairs=range(1, 4),
+    w=Simplex("pairs"),
+    p=Simplex("pairs", "S"),
+    n=Reals("pairs", 1, low=0, high=10),
+    gap=Reals("S", low=-3, high=3),
+    L=LOGARITHMS,
+)
+def keeping_the_root(w: Any, p: Any, n: Any, gap: Any, L: Any) -> Any:
+    """The signed sum is exactly what two failure events bound, and its weights are at most one."""
+    inverse = log_over_count(1, n) * np.ones_like(p)
+    alpha_1, alpha_2 = w @ np.sqrt(p * inverse), w @ inverse
+    events = C1 * np.sqrt(L) * (alpha_1 @ gap) + C2 * L * (alpha_2 @ gap)
+    return (
+        calc(w @ model_error(p, log_over_count(L, n)) @ gap).eq(
+            events, "sum over the pairs first", at="regroup"
+        ),
+        calc(np.maximum(alpha_1, alpha_2)).le(1, "Lemma 7 takes weights up to 1", at="weights"),
+    )

@@ -1,0 +1,68 @@
+"""Lemma 14: the mirror-descent term of the adversarial case."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.bounds import Bounds
+from ...impl.pomd.setting import Setting
+from .. import Reals, about, assume, calc, forall, informative, numerical
+from .runs import TOLERANCE, along, bounds, play
+from .variables import DELTAS, POSITIVE, SMALL
+
+
+@about(
+    id="pomd/lemma-14",
+    place="Lemma 14",
+    statement=r"\sum_{k, h} \mathbb{E}^{\pi} \langle Q_h^k, \pi_h^k - \pi_h \rangle \le \frac{H \log A}{t} + "
+    r"\frac{t H^3}{4 \gamma^2} \ln \frac{H^2 S K}{\delta'} + \frac{t H^3 K}{2 \gamma}",
+    reading="The middle term has the logarithm of F^{v,MD}: the statement omits it, and the proof ends with an "
+    "O-tilde. The check sharpens H to the steps that are left.",
+    proof=["pomd/lemma-14-proof", "pomd/lemma-14-constants"],
+    uses=["pomd/claim-2", "pomd/lemma-17", "pomd/remark-c1"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=30_000)
+def adversarial_mirror_term(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, term (ii) of Algorithm 3 stays below its bound."""
+    played = play(model, "adversarial", K, rng)
+    informative(bounds(played).lemma_14(K) < model.T * K)
+    return along(played, steps.LEMMA_14)
+
+
+@about(
+    id="pomd/lemma-14-proof",
+    place="Proof of Lemma 14",
+    statement=r"Q^2 \le 2 \hat c^2 + 2 (\hat p V)^2 \le \frac{2 H}{\gamma} Q",
+    reading="H is the number of steps left, and both parts of Q are scaled by gamma.",
+    effort=0.1,
+)
+@forall(H=range(1, 5), c_hat=Reals(low=0, high=1), ahead=Reals(low=0, high=lambda H: H - 1))
+def square_of_an_estimate(H: int, c_hat: Any, ahead: Any) -> Any:
+    """The square of Q is at most 2H/gamma times Q, and even half of that."""
+    Q = c_hat + ahead
+    return (
+        calc(Q**2)
+        .le(2 * c_hat**2 + 2 * ahead**2, "(a + b)^2 <= 2 a^2 + 2 b^2", at="square")
+        .le(2 * H * Q, "each part is at most H / gamma", at="range"),
+        calc(Q**2).le(H * Q, "Q itself is at most H / gamma, as the sketch of Theorem 2 has it", at="sharp"),
+    )
+
+
+@about(
+    id="pomd/lemma-14-constants",
+    place="Lemma 14",
+    statement=r"\frac{t H^3}{4 \gamma^2} \ln \frac{H^2 S K}{\delta'} + \frac{t H^3 K}{2 \gamma} \le "
+    r"\frac{2 t H^3}{\gamma^2} + \frac{2 t H^3 K}{\gamma}",
+    reading="The premise holds for the paper's gamma unless the run is very short or delta very small. "
+    "Without it, the statement with no logarithm is neither proved nor refuted here.",
+    effort=0.1,
+)
+@forall(S=(1, 10), A=(2, 10), H=(1, 3), K=(1, 10, 1000), t=POSITIVE, gamma=POSITIVE, delta=DELTAS)
+def printed_constants(S: int, A: int, H: int, K: int, t: Any, gamma: Any, delta: Any) -> Any:
+    """The bound as printed, with no logarithm, follows from ours when the logarithm is at most 8 + 6 gamma K."""
+    setting = Setting("adversarial", H, S, A, K, 0, delta, t, gamma)
+    assume(np.log(H**2 * S * K / setting.delta_prime) <= 8 + 6 * gamma * K, "the logarithm is not too large")
+    printed = H * np.log(A) / t + 2 * t * H**3 / gamma**2 + 2 * t * H**3 * K / gamma
+    return Bounds(setting).lemma_14(K) <= printed

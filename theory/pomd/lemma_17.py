@@ -1,0 +1,80 @@
+"""Appendix E.1: the policy update of all three algorithms, and Lemma 16 applied to it."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.known import mirror_step
+from ...impl.pomd.programs import mirror_step_program
+from ...impl.pomd.results import Run
+from .. import Reals, Simplex, about, informative, numerical
+from .runs import TOLERANCE, along, play
+from .variables import POSITIVE, SMALL
+
+
+def both_learners(model: TVMDP, K: int, rng: np.random.Generator) -> list[Run]:
+    """A run of Algorithm 2, which shows nothing until its Q leaves zero, and one of Algorithm 3."""
+    runs = [play(model, algorithm, K, rng) for algorithm in ("stochastic", "adversarial")]
+    informative(runs[0].left_burn_in)
+    return runs
+
+
+@about(
+    id="pomd/mirror-step-program",
+    place="(E.2)",
+    statement=r"\arg\min_{x \in \Delta_A} \; t \langle Q, x - \pi \rangle + \mathrm{KL}(x, \pi) "
+    r"= \frac{\pi e^{-tQ}}{\langle \pi, e^{-tQ} \rangle}",
+    reading="The x_h^k in (E.2) is the current policy. That has full support, as every iterate does.",
+)
+@numerical(tolerance=1e-3, runs=15, A=range(2, 7), pi=Simplex("A"), Q=Reals("A", low=0, high=5), t=POSITIVE)
+def mirror_step_is_optimal(pi: np.ndarray, Q: np.ndarray, t: float) -> Any:
+    """The closed form of the policy update is the minimiser that cvxpy finds."""
+    pi = 0.99 * pi + 0.01 / len(pi)
+    return mirror_step(pi, Q, t) == mirror_step_program(pi, Q, t)
+
+
+@about(
+    id="pomd/mirror-step",
+    place="Algorithms 2 and 3",
+    statement=r"\pi^1_h(a \mid s) = \frac{1}{A}, \quad \pi^{k+1}_h(a \mid s) \propto \pi^k_h(a \mid s) "
+    r"\exp(-t Q^k_h(s, a))",
+    uses=["pomd/mirror-step-program"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def policy_improvement(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Both learners start from the uniform policy and take the step (E.2) in every episode."""
+    runs = both_learners(model, K, rng)
+    return [(along(each, steps.UNIFORM, "start"), along(each, steps.UPDATE, "E.2")) for each in runs]
+
+
+@about(
+    id="pomd/value-estimate",
+    place="Algorithms 2 and 3",
+    statement=r"V^k_h(s) = \langle Q^k_h(s, \cdot), \pi^k_h(\cdot \mid s) \rangle",
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def value_estimate(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Both learners' V is their Q averaged by their policy, which is all that Lemma 1 asks of them."""
+    return [
+        (along(each, steps.VALUE, "average"), along(each, steps.DECOMPOSITION, "decomposition"))
+        for each in both_learners(model, K, rng)
+    ]
+
+
+@about(
+    id="pomd/lemma-17",
+    place="Lemma 17 and (C.14)",
+    statement=r"\sum_{k=1}^K \langle Q_h^k, \pi_h^k - \pi_h \rangle \le \frac{\log A}{t} + \frac{t}{2} "
+    r"\sum_{k=1}^K \langle \pi_h^k, (Q_h^k)^2 \rangle",
+    reading="Q is not negative, as the proof says. The comparator may depend on h, but not on k.",
+    uses=["pomd/lemma-16", "pomd/mirror-step"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=20_000)
+def local_regret(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Lemma 16 holds at each step and state of both learners, at every prefix."""
+    return [
+        (along(each, steps.LOCAL_REGRET, "C.14"), along(each, steps.MIRROR_ALONG, "weighted"))
+        for each in both_learners(model, K, rng)
+    ]

@@ -1,0 +1,110 @@
+"""Lemma 3: the bias term of the stochastic case."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.planning import evaluate
+from ...impl.pomd import steps
+from .. import Reals, Simplex, about, assume, calc, forall, informative, numerical
+from .quantities import costs, expected_sum, residual, value_of
+from .runs import TOLERANCE, along, bounds, play
+from .variables import POLICIES, SIGNED_MODELS, SIZES, SMALL, TABLES, TINY, UNIT
+
+ONE_PAIR = {
+    "S": range(1, 4),
+    "H": range(1, 4),
+    "c": UNIT,
+    "c_bar": UNIT,
+    "p": Simplex("S"),
+    "p_bar": Reals("S", low=0, high=1),
+    "V": Reals("S", low=0, high="H"),
+    "b_c": Reals(low=0, high=2),
+    "b_p": Reals(low=0, high=lambda H: 3 * H),
+}
+"""One state and action of Algorithm 2. The row p_bar need not sum to one, as an unvisited pair's does not."""
+
+
+def estimate_on_good_event(H: int, c: Any, c_bar: Any, p: Any, p_bar: Any, V: Any, b_c: Any, b_p: Any) -> Any:
+    """Algorithm 2's Q at one pair, under the premise that each bonus covers its error."""
+    assume(abs(c - c_bar) <= b_c, "the failure event Fc does not occur")
+    assume(H * np.abs(p - p_bar).sum() <= b_p, "the failure event Fp does not occur")
+    return np.maximum(c_bar - b_c + p_bar @ V - b_p, 0)
+
+
+@about(
+    id="pomd/lemma-3",
+    place="Lemma 3",
+    statement=r"\sum_{j=1}^k \left( V_1^{\pi_j} - V_1^j \right)(s_1) \le 2 \beta H G_2(k) "
+    r"= \tilde O(\sqrt{S^2 A H^4 K})",
+    reading="T is KH, and the printed O hides a logarithm, as the last line of the proof has it. "
+    "The bonus is beta / sqrt(n v 1), and G_2 is the explicit bound of Lemma 19.",
+    proof=["pomd/equation-b1", "pomd/equation-b4"],
+    uses=["pomd/lemma-1", "pomd/lemma-2", "pomd/lemma-19"],
+)
+@numerical(tolerance=TOLERANCE, runs=5, **TINY, K=300_000)
+def stochastic_bias(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, term (i) of Algorithm 2 is at most twice the bonuses that it collects."""
+    played = play(model, "stochastic", K, rng)
+    informative(bounds(played).lemma_3(K) < model.T * K)
+    return (
+        along(played, steps.BIAS_IDENTITY, "B.1"),
+        along(played, steps.RESIDUAL, "B.4"),
+        along(played, steps.BIAS_ALONG_B, "along"),
+        along(played, steps.LEMMA_3, "bound"),
+    )
+
+
+@about(
+    id="pomd/equation-b1",
+    place="(B.1)",
+    statement=r"V_1^{\pi_k}(s_1) - V_1^k(s_1) = \sum_{h=1}^H \mathbb{E}^{\pi_k} \left[ c_h + p_h V_{h+1}^k "
+    r"- Q_h^k \right]",
+    reading="The printed Q_{h+1} is Q_h, and the empirical cost is that of the earlier episodes.",
+    uses=["pomd/lemma-1"],
+    effort=0.1,
+)
+@forall(**SIZES, model=SIGNED_MODELS, Q=TABLES, pi=POLICIES)
+def bias_as_residuals(model: TVMDP, Q: np.ndarray, pi: np.ndarray) -> Any:
+    """The bias of an estimated value is the sum of the residuals that the policy meets."""
+    c, V = costs(model), value_of(Q, pi)
+    bias = (evaluate(model.P, c, pi)[0] - V)[0, model.start]
+    return bias == expected_sum(residual(model.P, c, Q, V), pi, model)
+
+
+@about(
+    id="pomd/equation-b4",
+    place="(B.2) to (B.4)",
+    statement=r"c + p V - Q \le (c - \bar c + b^c) + ((p - \bar p) V + b^p) \le 2 b^c + 2 b^p",
+    reading="The transition bonus has the factor H of Appendix B, which (6.2) leaves out. "
+    "The step that cites Cauchy-Schwarz is Hoelder's inequality.",
+    effort=0.3,
+)
+@forall(**ONE_PAIR)
+def residual_below_bonuses(H: int, c: Any, c_bar: Any, p: Any, p_bar: Any, V: Any, b_c: Any, b_p: Any) -> Any:
+    """On the good event, the residual at a pair is at most twice its bonus."""
+    Q = estimate_on_good_event(H, c, c_bar, p, p_bar, V, b_c, b_p)
+    return (
+        calc(c + p @ V - Q)
+        .le(c - c_bar + b_c + (p - p_bar) @ V + b_p, "clipping can only raise Q", at="B.2")
+        .le(2 * b_c + (p - p_bar) @ V + b_p, "the cost bonus covers its error", at="B.3")
+        .le(2 * b_c + H * np.abs(p - p_bar).sum() + b_p, "Hoelder's inequality, with V <= H", at="hoelder")
+        .le(2 * b_c + 2 * b_p, "the transition bonus covers its error", at="B.4")
+    )
+
+
+@about(
+    id="pomd/sandwich",
+    place="Beside Lemma 3",
+    statement=r"\beta - \rho_h \le (c + p V^k - Q^k) \sqrt{n \vee 1} \le \beta + \rho_h",
+    reading="The lower bound is for pairs with Q > 0. On the sharp events, rho bounds sqrt(n) times the error "
+    "of the empirical backup.",
+    ours=True,
+)
+@numerical(tolerance=TOLERANCE, runs=15, **SMALL, K=20_000)
+def sandwich(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 2's residual is its bonus, up to the sampling error, so a bonus of the wrong size shows."""
+    played = play(model, "stochastic", K, rng, events="sharp")
+    informative(played.left_burn_in)
+    return along(played, steps.SANDWICH_ABOVE, "above"), along(played, steps.SANDWICH_BELOW, "below")

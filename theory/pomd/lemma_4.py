@@ -1,0 +1,49 @@
+"""Lemma 4: the mirror-descent term of the stochastic case."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from .. import Reals, Simplex, about, calc, forall, informative, numerical
+from .lemma_16 import iterates
+from .runs import TOLERANCE, along, bounds, play
+from .variables import SMALL
+
+
+@about(
+    id="pomd/lemma-4",
+    place="Lemma 4",
+    statement=r"\sum_{k, h} \mathbb{E}^{\pi} \langle Q_h^k, \pi_h^k - \pi_h \rangle \le \sqrt{2 H^4 K \log A}",
+    reading="The step size is the tuned one, and there are at least two actions. The comparator is the best policy.",
+    proof=["pomd/lemma-4-proof"],
+    uses=["pomd/lemma-17", "pomd/remark-b1"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=50_000)
+def stochastic_mirror_term(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Term (ii) of Algorithm 2 stays below its bound on every path."""
+    played = play(model, "stochastic", K, rng)
+    informative(played.left_burn_in and bounds(played).lemma_4(K) < model.T * K)
+    return along(played, steps.LEMMA_4)
+
+
+@about(
+    id="pomd/lemma-4-proof",
+    place="(B.5) and (B.6)",
+    statement=r"H \sum_{k=1}^K \langle Q^k, \pi^k - \pi \rangle \le \frac{H \log A}{t} + \frac{t H^3 K}{2} "
+    r"= \sqrt{2 H^4 K \log A}",
+    reading="One step and state, counted H times. The display after (B.5) drops its factor 1/2 for one line.",
+    effort=0.3,
+)
+@forall(A=range(2, 4), H=range(1, 3), K=range(1, 7), Q=Reals("K", "A", low=0, high="H"), pi=Simplex("A"))
+def tuned_step_size(A: int, H: int, K: int, Q: np.ndarray, pi: np.ndarray) -> Any:
+    """With Q in [0, H], the paper's step size balances the two terms of Lemma 17."""
+    t = np.sqrt(2 * np.log(A) / (H**2 * K))
+    pi_k = iterates(Q, t)[:-1]
+    return (
+        calc(H * (Q * (pi_k - pi)).sum())
+        .le(H * (np.log(A) / t + t / 2 * (pi_k * Q**2).sum()), "Lemma 17", at="lemma-17")
+        .le(H * np.log(A) / t + t * H**3 * K / 2, "Q is at most H", at="B.5")
+        .eq(np.sqrt(2 * H**4 * K * np.log(A)), "the choice of t", at="B.6")
+    )

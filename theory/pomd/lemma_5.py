@@ -1,0 +1,49 @@
+"""Lemma 5: the optimism term of the stochastic case."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from .. import about, calc, forall, informative, numerical
+from .lemma_3 import ONE_PAIR, estimate_on_good_event
+from .runs import TOLERANCE, along, play
+from .variables import SMALL
+
+
+@about(
+    id="pomd/lemma-5",
+    place="Lemma 5",
+    statement=r"\sum_{k, h} \mathbb{E}^{\pi} \left[ Q_h^k - c_h - p_h V_{h+1}^k \right] \le 0",
+    reading="Each summand is checked too, as the proof shows: a sum can hide a missing bonus.",
+    proof=["pomd/lemma-5-proof"],
+    uses=["pomd/lemma-2", "pomd/remark-b1"],
+)
+@numerical(tolerance=TOLERANCE, runs=15, **SMALL, K=20_000)
+def stochastic_optimism(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """On the good event, Algorithm 2's Q never exceeds its own backup in the true model."""
+    played = play(model, "stochastic", K, rng)
+    informative(played.left_burn_in)
+    return along(played, steps.OPTIMISTIC, "pointwise"), along(played, steps.LEMMA_5, "summed")
+
+
+@about(
+    id="pomd/lemma-5-proof",
+    place="(B.7) to (B.9)",
+    statement=r"Q - c - p V \le (\bar c - c - b^c)^+ + ((\bar p - p) V - b^p)^+ \le 0",
+    reading="The V^{k-1} of (B.7) is V^k, and the p-hat of (B.9) is the empirical model.",
+    effort=0.3,
+)
+@forall(**ONE_PAIR)
+def bonuses_cover_errors(H: int, c: Any, c_bar: Any, p: Any, p_bar: Any, V: Any, b_c: Any, b_p: Any) -> Any:
+    """On the good event, the residual at a pair is not negative."""
+    Q = estimate_on_good_event(H, c, c_bar, p, p_bar, V, b_c, b_p)
+    transition = np.maximum((p_bar - p) @ V - b_p, 0)
+    return (
+        calc(Q)
+        .le(np.maximum(c_bar - b_c, 0) + np.maximum(p_bar @ V - b_p, 0), "(a + b)+ <= a+ + b+", at="split")
+        .le(c + p @ V + np.maximum(c_bar - c - b_c, 0) + transition, "c and pV are not negative", at="B.7")
+        .le(c + p @ V + transition, "the cost bonus covers its error", at="B.8")
+        .le(c + p @ V, "the transition bonus covers its error", at="B.9")
+    )

@@ -1,0 +1,174 @@
+"""Lemma 6 and Claim 1: the bias of the estimated costs. Probabilities are exact sums over all outcomes."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import Policies, Reals, Simplex, about, assume, calc, forall, show
+from .quantities import weighted_cost
+from .variables import DELTAS, POSITIVE, UNIT
+
+EPISODES = {
+    "K": range(1, 4),
+    "S": range(1, 3),
+    "A": range(2, 3),
+    "d": Simplex("K", "S"),
+    "u": Reals("K", "S", low=0, high=1, open_low=True),
+    "pi": Policies("K", "S", "A"),
+    "c": Reals("K", "S", "A", low=0, high=1),
+    "weight": Reals("K", "S", "A", low=0, high=1),
+    "gamma": POSITIVE,
+    "delta": DELTAS,
+}
+"""One step h of K episodes. The paper's alpha is 2 gamma times `weight`."""
+
+FIRST_EPISODE = {
+    "A": range(2, 4),
+    "H": range(1, 7),
+    "c": Reals("A", low=0, high=1),
+    "weight": Reals("A", low=0, high=1),
+    "gamma": POSITIVE,
+    "delta": DELTAS,
+}
+"""The first episode of Algorithm 3, with one state and the same costs at every step."""
+
+
+def chance_above(level: Any, chances: Any, increments: Any) -> Any:
+    """Pr(the increments sum to more than `level`), where episode k's outcomes have the chances[k]."""
+    chance, total = np.ones(1), np.zeros(1)
+    for w, z in zip(chances, increments, strict=True):
+        chance, total = (chance[:, None] * w.ravel()).ravel(), (total[:, None] + z.ravel()).ravel()
+    return np.where(total > level, chance, 0).sum()
+
+
+def increments(alpha: np.ndarray, c_hat: np.ndarray, compared: np.ndarray) -> np.ndarray:
+    """<alpha, c_hat - compared> in each episode k, if it visits the pair [s][a]."""
+    return alpha * c_hat - (alpha * compared).sum(axis=(-2, -1), keepdims=True)
+
+
+@about(
+    id="pomd/lemma-6",
+    place="Lemma 6",
+    statement=r"\Pr\left( \sum_{k=1}^K \sum_{s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
+    r"\right) > \ln \frac{1}{\delta} \right) \le \delta",
+    reading="For one fixed step h, which is how the paper uses it. The episodes here do not adapt to "
+    "the past; the chain of the proof holds given any past.",
+    proof=["pomd/equation-e3", "pomd/lemma-6-proof"],
+    effort=0.5,
+)
+@forall(**EPISODES)
+def cost_bias(d: Any, u: Any, pi: Any, c: Any, weight: Any, gamma: Any, delta: Any) -> Any:
+    """At a fixed step, the weighted estimates rarely exceed their discounted costs by ln(1/delta)."""
+    Z = increments(2 * gamma * weight, weighted_cost(c, u, pi, gamma), (d / u)[..., None] * c)
+    return chance_above(np.log(1 / delta), d[..., None] * pi, Z) <= delta
+
+
+@about(
+    id="pomd/claim-1",
+    place="Claim 1",
+    statement=r"\Pr\left( \sum_{k=1}^K \sum_{s, a} \alpha^k (\hat c_h^k - c_h^k) > \ln \frac{1}{\delta} "
+    r"\right) \le \delta",
+    reading="The O-tilde(1) is ln(1/delta), and u >= d, as on the good event.",
+    uses=["pomd/lemma-6"],
+    effort=0.3,
+)
+@forall(**EPISODES)
+def claim_1(d: Any, u: Any, pi: Any, c: Any, weight: Any, gamma: Any, delta: Any) -> Any:
+    """Where u is at least d, the weighted estimates rarely exceed the true costs by ln(1/delta)."""
+    assume(d <= u, "u is an upper bound")
+    Z = increments(2 * gamma * weight, weighted_cost(c, u, pi, gamma), c)
+    return chance_above(np.log(1 / delta), d[..., None] * pi, Z) <= delta
+
+
+@about(
+    id="pomd/equation-e3",
+    place="(E.3)",
+    statement=r"\frac{c}{u \pi + \gamma} \le \frac{1}{2 \gamma} \ln\left( 1 + \frac{2 \gamma c}{u \pi} \right)",
+    reading="At the visited pair, where u pi > 0. Elsewhere both sides are zero.",
+    effort=0.1,
+)
+@forall(c=UNIT, u_pi=POSITIVE, gamma=POSITIVE)
+def estimate_below_logarithm(c: Any, u_pi: Any, gamma: Any) -> Any:
+    """The estimate with implicit exploration is below a logarithm of the plain importance weight."""
+    z = 2 * gamma * c / u_pi
+    return (
+        calc(c / (u_pi + gamma))
+        .le(c / (u_pi + gamma * c), "c is at most 1", at="cost")
+        .eq(z / (1 + z / 2) / (2 * gamma), "divide through by u pi", at="rewrite")
+        .le(np.log(1 + z) / (2 * gamma), "z / (1 + z/2) <= ln(1 + z)", at="E.3")
+    )
+
+
+@about(
+    id="pomd/lemma-6-proof",
+    place="Appendix E.3",
+    statement=r"\mathbb{E}\left[ \exp(\hat X_h^k) \mid \mathcal{F}_{k-1} \right] \le 1 + X_h^k \le \exp(X_h^k)",
+    reading="The last display conditions on the earlier episodes; it is printed with F_K for F_{K-1}. "
+    "The side inequality is used for z_2 >= 0 only, so its logarithm at z_2 = -1 does not matter.",
+    effort=0.2,
+)
+@forall(
+    S=range(1, 3),
+    A=range(1, 4),
+    d=Simplex("S"),
+    u=Reals("S", low=0, high=1, open_low=True),
+    pi=Policies("S", "A"),
+    c=Reals("S", "A", low=0, high=1),
+    weight=Reals("S", "A", low=0, high=1),
+    gamma=POSITIVE,
+)
+def exponential_moment(d: Any, u: Any, pi: Any, c: Any, weight: Any, gamma: Any) -> Any:
+    """One episode does not raise the expected exponential of the sum in Lemma 6."""
+    assume(pi > 0, "the policy has full support")
+    alpha, w = 2 * gamma * weight, d[:, None] * pi
+    z, X = 2 * gamma * c / (u[:, None] * pi), (alpha * (d / u)[:, None] * c).sum()
+    return (
+        calc((w * np.exp(alpha * weighted_cost(c, u, pi, gamma))).sum())
+        .le((w * np.exp(weight * np.log(1 + z))).sum(), "(E.3) at the one pair that is visited", at="E.3")
+        .le((w * (1 + weight * z)).sum(), "z1 ln(1 + z2) <= ln(1 + z1 z2)", at="side")
+        .eq(1 + X, "a pair is visited with chance d pi", at="mean")
+        .le(np.exp(X), "1 + x <= exp(x)", at="exp")
+    )
+
+
+def chance_at_some_step(level: Any, A: int, H: int, c: Any, weight: Any, gamma: Any) -> Any:
+    """With one state, d = u = 1 and the H actions are independent and uniform."""
+    pi = np.ones((1, 1, A)) / A
+    Z = increments(2 * gamma * weight[None, None], weighted_cost(c, np.ones((1, 1)), pi, gamma), c)
+    at_one_step = chance_above(level, pi, Z)
+    show(level=level, Z=Z[0, 0], at_one_step=at_one_step)
+    return 1 - (1 - at_one_step) ** H
+
+
+@about(
+    id="pomd/lemma-6-all-steps",
+    place="Lemma 6, read for all steps at once",
+    statement=r"\Pr\left( \exists h : \sum_{k, s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
+    r"\right) > \ln \frac{1}{\delta} \right) \le \delta",
+    reading="Our variant, for the stricter sense of the lemma's 'for any h'. It needs the ln(H/delta) that the "
+    "authors' own proof has. The lemma holds for a fixed step, and nothing that follows from it is affected.",
+    expect="refuted",
+    kind="slip",
+    repair="pomd/lemma-6-all-steps-repaired",
+    ours=True,
+    effort=0.5,
+)
+@forall(**FIRST_EPISODE)
+def all_steps_at_once(A: int, H: int, c: Any, weight: Any, gamma: Any, delta: Any) -> Any:
+    """The threshold ln(1/delta) does not serve all steps at once."""
+    return chance_at_some_step(np.log(1 / delta), A, H, c, weight, gamma) <= delta
+
+
+@about(
+    id="pomd/lemma-6-all-steps-repaired",
+    place="Appendix E.3",
+    statement=r"\Pr\left( \exists h : \sum_{k, s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
+    r"\right) > \ln \frac{H}{\delta} \right) \le \delta",
+    reading="This is what the proof shows. It is Lemma 6 at delta / H, and a union over the steps.",
+    uses=["pomd/lemma-6"],
+    effort=0.3,
+)
+@forall(**FIRST_EPISODE)
+def all_steps_with_union(A: int, H: int, c: Any, weight: Any, gamma: Any, delta: Any) -> Any:
+    """The threshold ln(H/delta) serves all steps at once."""
+    return chance_at_some_step(np.log(H / delta), A, H, c, weight, gamma) <= delta

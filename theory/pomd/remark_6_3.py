@@ -1,0 +1,44 @@
+"""Remark 6.3: what Algorithm 2 is optimistic about."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.families import cliff
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.setting import MOST_EPISODES, tune
+from .. import about, informative, numerical
+from .regret import best_and_worst
+from .runs import TOLERANCE, along, play
+from .variables import SMALL
+
+
+@about(
+    id="pomd/remark-6.3",
+    place="Remark 6.3",
+    statement=r"V_h^k(s) \le V_h^{\pi_k}(s)",
+    reading="On the good event.",
+    uses=["pomd/lemma-5"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=20_000)
+def optimistic_for_its_policy(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 2's V is below the true value of its current policy."""
+    played = play(model, "stochastic", K, rng)
+    informative(played.left_burn_in)
+    return along(played, steps.VALUE_OPTIMISTIC)
+
+
+@about(
+    id="pomd/remark-6.3-above-optimal",
+    place="Remark 6.3",
+    statement=r"V_1^k(s_1) > V_1^*(s_1)",
+    reading="The remark says that this can happen. It does on a cliff, early in a run whose step size is "
+    "tuned for many more episodes: the bonus shrinks before the policy moves.",
+)
+@numerical(tolerance=0, runs=3, S=range(2, 4), A=range(2, 4), K=100_000)
+def not_optimistic_for_the_best(S: int, A: int, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 2's V can lie above the optimal value."""
+    model = cliff(rng, S, A, 2)
+    played = play(model, "stochastic", K, rng, step_size=tune("stochastic", model.r.shape, MOST_EPISODES).t)
+    return played.V[0, model.start] > best_and_worst(model)[0]

@@ -1,0 +1,45 @@
+"""Remark C.1: the range of Algorithm 3's estimates."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.planning import evaluate
+from ...impl.pomd import steps
+from .. import Reals, about, calc, forall, numerical
+from .quantities import costs, steps_left, weighted_cost
+from .runs import TOLERANCE, along, play
+from .variables import MODELS, POLICIES, POSITIVE, SIZES, SMALL
+
+
+@about(
+    id="pomd/remark-c1",
+    place="Remark C.1",
+    statement=r"0 \le Q_h^k(s, a) \le \frac{H - h + 1}{\gamma}",
+    reading="The printed H is sharpened to the steps that are left.",
+    proof=["pomd/remark-c1-proof"],
+)
+@numerical(tolerance=TOLERANCE, runs=10, **SMALL, K=10_000)
+def bounded_weighted_estimates(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """Algorithm 3 keeps its Q between zero and the steps left over gamma."""
+    played = play(model, "adversarial", K, rng)
+    return along(played, steps.NONNEGATIVE_C, "nonnegative"), along(played, steps.BOUNDED_C, "bounded")
+
+
+@about(
+    id="pomd/remark-c1-proof",
+    place="Remark C.1 and (7.2)",
+    statement=r"Q_h^k \le \frac{H - h + 1}{\gamma}, \quad V_h^k \le \frac{H}{\gamma}",
+    reading="`model` has the optimistic kernels, and every pair is charged as if it were visited. "
+    "(7.2) sums the bound on V over the episodes.",
+    effort=0.1,
+)
+@forall(**SIZES, model=MODELS, pi=POLICIES, u=Reals("H", "S", low=0, high=1), gamma=POSITIVE)
+def weights_are_bounded(H: int, model: TVMDP, pi: np.ndarray, u: np.ndarray, gamma: Any) -> Any:
+    """Estimated costs are at most 1/gamma, so their values in any model are at most H/gamma."""
+    V, Q = evaluate(model.P, weighted_cost(costs(model), u, pi, gamma), pi)
+    return (
+        calc(Q).le(steps_left(H) / gamma, "each estimate is at most 1 / gamma", at="Q"),
+        calc(V).le(H / gamma, "V is an average of Q", at="7.2"),
+    )

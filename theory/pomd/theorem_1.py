@@ -1,0 +1,86 @@
+"""Theorem 1: the regret of Algorithm 2."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.setting import tune
+from .. import about, calc, numerical
+from . import orders
+from .regret import long_run, report, term_by_term
+from .runs import TOLERANCE, along, bounds, play
+from .variables import SMALL, TINY
+
+
+@about(
+    id="pomd/theorem-1",
+    place="Theorem 1",
+    statement=r"\mathrm{Regret}(k) \le \sum_{h=1}^H (\beta + \rho_h) G_2(k) + \frac{H \log A}{t} "
+    r"+ \frac{t H^3 k}{2} = \tilde O(\sqrt{S^2 A H^4 K})",
+    reading="On the good event, with our explicit constants. The step size has the stated order, and is "
+    "not merely at most that.",
+    proof=["pomd/decomposition", "pomd/theorem-1-rate"],
+    uses=["pomd/lemma-2", "pomd/lemma-3", "pomd/lemma-4", "pomd/lemma-5"],
+)
+@numerical(tolerance=TOLERANCE, runs=12, **SMALL, K=2_000_000)
+def theorem_1(model: TVMDP, K: int, rng: np.random.Generator, profile: str) -> Any:
+    """On stochastic costs, Algorithm 2's regret is below an explicit bound of order sqrt(K) at every prefix."""
+    played = long_run(model, "stochastic", K, rng, profile)
+    explicit, k = bounds(played), played.curve.episodes
+    report(played)
+    return (
+        term_by_term(played, {"3": explicit.lemma_3(k), "4": explicit.lemma_4(k), "5": 0}),
+        along(played, steps.THEOREM_1, "sharp-events" if played.sharp else "printed-events"),
+    )
+
+
+@about(
+    id="pomd/theorem-1-rate",
+    place="Proof of Theorem 1",
+    statement=r"\sqrt{S^2 A H^4 K} + \frac{H \log A}{t} + \frac{t H^3 K}{2} = \tilde O(\sqrt{S^2 A H^4 K})",
+    reading="The explicit bound of Lemma 3 also has a term of order H^3 S^(3/2) A. Term (i) is at most HK, "
+    "so the geometric mean of the two may stand in for it.",
+)
+@numerical(tolerance=1e-12, runs=3, S=range(1, 30), A=range(2, 30), H=range(1, 30), K=(10, 10**3, 10**6))
+def stochastic_rate(S: int, A: int, H: int, K: int) -> Any:
+    """SymPy finds that the step size turns the sum of Lemmas 3 to 5 into the stated rate."""
+    t, total, burn_in, rate = stochastic_orders()
+    return (
+        calc(orders.at_sizes(t, S, A, H, K)).eq(
+            tune("stochastic", (H, S, A), K).t, "runs use this t", at="t"
+        ),
+        calc(orders.excess(total, rate)).le(0, "no term outgrows the rate", at="lemmas"),
+        calc(orders.excess(burn_in, rate)).le(0, "nor does the burn-in", at="burn-in"),
+    )
+
+
+def stochastic_orders(t: Any = None) -> tuple[Any, Any, Any, Any]:
+    """The step size, by default the paper's; the sum of the lemmas; the burn-in; and the stated rate."""
+    from sympy import log, sqrt
+
+    S, A, H, K = orders.symbols()
+    t = sqrt(2 * log(A) / (H**2 * K)) if t is None else t
+    lemma_3, lemma_4 = H * sqrt(S) * sqrt(S * A * H**2 * K), H * log(A) / t + t * H**3 * K / 2
+    return t, lemma_3 + lemma_4, sqrt(H**3 * sqrt(S) ** 3 * A * H * K), sqrt(S**2 * A * H**4 * K)
+
+
+@about(
+    id="pomd/remark-6.2",
+    place="Remark 6.2",
+    statement=r"\mathrm{Regret}(k) \le 2 \beta H G_2(k) + \frac{H \log A}{t} + \frac{t H^3 k}{2}",
+    reading="The remark does not spell out its algorithm. Ours drops the transition bonus, and takes the "
+    "best model within the radius of the event Fp.",
+    uses=["pomd/theorem-1"],
+)
+@numerical(tolerance=TOLERANCE, runs=5, **TINY, K=400_000)
+def optimistic_model_variant(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """With an optimistic model in place of the transition bonus, Theorem 1 holds with the same constants."""
+    played = play(model, "stochastic", K, rng, variant="optimistic-model")
+    report(played)
+    return (
+        along(played, steps.OPTIMISTIC, "lemma-5"),
+        along(played, steps.RESIDUAL, "B.4"),
+        along(played, steps.THEOREM_1, "regret"),
+    )

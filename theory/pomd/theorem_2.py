@@ -1,0 +1,93 @@
+"""Theorem 2: the regret of Algorithm 3."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.pomd import steps
+from ...impl.pomd.setting import tune
+from .. import about, calc, informative, numerical
+from . import orders
+from .regret import long_run, report, term_by_term
+from .runs import TOLERANCE, along, bounds, play
+from .variables import SMALL, TINY
+
+
+@about(
+    id="pomd/theorem-2",
+    place="Theorem 2",
+    statement=r"\mathrm{Regret}(k) \le \bar U + \gamma H S A k + M + \binom{H}{2} \Phi + Y + \frac{H \log A}{t} "
+    r"+ \frac{t H^2}{2 \gamma} \left( H k + \frac{L_v}{2 \gamma} \right) + \frac{H L_c}{2 \gamma} "
+    r"= \tilde O\left( H^2 S \sqrt{A} (K^{2/3} + S A K^{1/3}) \right)",
+    reading="On the good event, with our explicit constants. The step size and gamma have the stated orders. "
+    "The adversary may use earlier episodes, but not the current one.",
+    proof=["pomd/decomposition", "pomd/theorem-2-rate"],
+    uses=["pomd/lemma-12", "pomd/lemma-13", "pomd/lemma-14", "pomd/lemma-15"],
+)
+@numerical(tolerance=TOLERANCE, runs=7, **TINY, K=3_000_000)
+def theorem_2(model: TVMDP, K: int, rng: np.random.Generator, profile: str) -> Any:
+    """Against an adversary, Algorithm 3's regret is below an explicit bound of order K^(2/3) at every prefix."""
+    played = long_run(model, "adversarial", K, rng, profile)
+    explicit, k = bounds(played), played.curve.episodes
+    report(played)
+    return (
+        term_by_term(
+            played, {"13": explicit.lemma_13(k), "14": explicit.lemma_14(k), "15": explicit.lemma_15()}
+        ),
+        along(played, steps.THEOREM_2, "sharp-events" if played.sharp else "printed-events"),
+    )
+
+
+@about(
+    id="pomd/theorem-2-rate",
+    place="Proof of Theorem 2",
+    statement=r"\sqrt{S^2 A H^4 K} + \gamma H S A K + H \sqrt{K} + \frac{H^2 S^2 A}{\gamma} + \frac{H \log A}{t} "
+    r"+ \frac{t H^3}{\gamma^2} + \frac{t H^3 K}{\gamma} + \frac{H}{\gamma} "
+    r"= \tilde O\left( H^2 S \sqrt{A} (K^{2/3} + S A K^{1/3}) \right)",
+    reading="The fourth term has the displayed thresholds of F^{v,1} and F^{v,2}, as the theorem does. "
+    "Our form of Lemma 20 adds H^4 S^3 A; the regret is at most HK, so a geometric mean of the two stands in for it.",
+)
+@numerical(tolerance=1e-12, runs=3, S=range(1, 30), A=range(2, 30), H=range(1, 30), K=(10, 10**3, 10**6))
+def adversarial_rate(S: int, A: int, H: int, K: int) -> Any:
+    """SymPy finds that the step size and gamma turn the sum of Lemmas 13 to 15 into the stated rate."""
+    (t, gamma, total, burn_in, rate), setting = adversarial_orders(), tune("adversarial", (H, S, A), K)
+    return (
+        calc(orders.at_sizes(t, S, A, H, K)).eq(setting.t, "runs use this t", at="t"),
+        calc(orders.at_sizes(gamma, S, A, H, K)).eq(setting.gamma, "runs use this gamma", at="gamma"),
+        calc(orders.excess(total, rate)).le(0, "no term outgrows the rate", at="lemmas"),
+        calc(orders.excess(burn_in, rate)).le(0, "nor does the burn-in", at="burn-in"),
+    )
+
+
+def adversarial_orders(t: Any = None, gamma: Any = None) -> tuple[Any, Any, Any, Any, Any]:
+    """t and gamma, by default the paper's; the sum of the lemmas; the burn-in; and the stated rate."""
+    from sympy import cbrt, log, sqrt
+
+    S, A, H, K = orders.symbols()
+    t = sqrt(log(A)) / (H * cbrt(K**2)) if t is None else t
+    gamma = 1 / (sqrt(A) * cbrt(K)) if gamma is None else gamma
+    lemma_13 = sqrt(S**2 * A * H**4 * K) + gamma * H * S * A * K + H * sqrt(K) + H**2 * S**2 * A / gamma
+    lemma_14, lemma_15 = H * log(A) / t + t * H**3 / gamma**2 + t * H**3 * K / gamma, H / gamma
+    rate = H**2 * S * sqrt(A) * (cbrt(K**2) + S * A * cbrt(K))
+    return t, gamma, lemma_13 + lemma_14 + lemma_15, cbrt(H**4 * S**3 * A * (H * K) ** 2), rate
+
+
+@about(
+    id="pomd/remark-7.1",
+    place="Remark 7.1",
+    statement=r"V_h^k \le V_h^{\pi_k, p, \hat c}, \quad \mathrm{(ii)} + \mathrm{(iii)} = \tilde O(K^{3/4})",
+    reading="The remark gives neither its algorithm nor its proof, so its bound on the regret is not checked. "
+    "Our variant subtracts a bonus from the empirical model; these are the lemmas that carry over to it.",
+    ours=True,
+)
+@numerical(tolerance=TOLERANCE, runs=5, **SMALL, K=30_000)
+def bonus_variant(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
+    """With a bonus in place of the optimistic model, Lemmas 10, 14 and 15 still hold."""
+    played = play(model, "adversarial", K, rng, variant="bonus")
+    informative(bounds(played).lemma_14(K) + bounds(played).lemma_15() < model.T * K)
+    return (
+        along(played, steps.VALUE_UNDER_ESTIMATE, "lemma-10"),
+        along(played, steps.LEMMA_14, "lemma-14"),
+        along(played, steps.LEMMA_15, "lemma-15"),
+    )
