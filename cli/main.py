@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..impl.errors import LemmacheckError
-from . import pomd, report, run, skip_update, solve
+from . import export, pomd, report, run, skip_update, solve
 
 app = typer.Typer(
     help="Test the mathematics of reinforcement-learning theory.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("list")(run.list_claims)
 app.command("replay")(run.replay)
+app.command("export")(export.export)
 app.command("report")(report.report)
 app.command("solve")(solve.solve)
 simulate = typer.Typer(help="Run one of the papers' algorithms on a model.", no_args_is_help=True)

@@ -1,0 +1,37 @@
+"""`lemmacheck export`."""
+
+import contextlib
+import enum
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .run import ClaimsFile
+
+
+class Language(enum.StrEnum):
+    lean = "lean"
+    python = "python"
+
+
+def export(
+    certificate: Annotated[Path, typer.Argument(help="A certificate file.")],
+    to: Annotated[Language, typer.Option(help="A Lean 4 proof, or a Python script.")],
+    claims: ClaimsFile = None,
+) -> None:
+    """Write a refutation as a file that checks it without lemmacheck."""
+    from ..checks.certificates import replay
+    from ..reports import phrases
+    from ..reports.export_lean import lean_file
+    from ..reports.export_python import python_script
+    from ..reports.export_transcript import Transcript
+
+    with contextlib.redirect_stdout(sys.stderr):  # claims may print
+        claim, witness, note = replay(certificate, claims)
+        if witness is None:
+            typer.echo(phrases.printable(f"{certificate}: does NOT refute {claim.id}: {note}"), err=True)
+            raise typer.Exit(1)
+        text = (lean_file if to == Language.lean else python_script)(Transcript(claim, witness))
+    typer.echo(text.encode(), nl=False)
