@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lemmacheck.checks.certify import Evaluation
-from lemmacheck.checks.numerical import FloatScope, keeping_sides
+from lemmacheck.checks.floats import FloatScope, keeping_sides
 from lemmacheck.checks.program import Space
 from lemmacheck.theory.statement import Chain, Unmet
 

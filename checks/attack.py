@@ -24,7 +24,7 @@ def _certify_summits(search: Search, target: Target) -> None:
             search.evidence.adopt(evaluation, site.rank, summit.point)
             if evaluation.finding(target.name) in ("holds", "tie", "broken"):
                 target.approach(evaluation)
-                if evaluation.severity(target.name) >= max(summit.score, -1) - 1e-7:
+                if evaluation.judged(target.name).severity[1] >= max(summit.score, -1) - 1e-7:
                     return
 
 

@@ -91,10 +91,6 @@ class Evaluation:
             self._judged[name] = self.judge(self.links[name].entries)
         return self._judged[name]
 
-    def severity(self, name: str) -> Any:
-        """Rises with the ratio of a link's sides, from -1 to 1."""
-        return self.judged(name).severity[1]
-
     def is_informative(self) -> bool:
         return all(self.evaluator.judge(each, ">=", 1)[0] == "holds" for each in self.trace.notes.informative)
 

@@ -57,6 +57,15 @@ def _is_noise(
 
 
 @plain
+def _first_floor(W: np.ndarray) -> float:
+    """Gaps are taken for rounding below a small share of the claim's scale, as its first instances show it."""
+    scale = 1e-280
+    for i in range(LANES):
+        scale = max(scale, min(abs(W[GAP, i]), 1.0))
+    return 1e-14 * scale
+
+
+@plain
 def _count(W: np.ndarray, tally: np.ndarray) -> None:
     tally[BATCHES] += 1
     for i in range(LANES):
@@ -132,15 +141,14 @@ def climb(
     state: np.ndarray,
     tally: np.ndarray,
     unmet: np.ndarray,
-) -> tuple[float, np.ndarray, float, np.ndarray, float]:
-    """The best score and its point, the most promising escaped ones, and the noise floor as it now stands.
+) -> tuple[float, np.ndarray, np.ndarray, float]:
+    """The best score and its point, a point that left the path (or an empty one), and the new noise floor.
 
-    The plan is: the number of batches, the first stage, whether to stop at an alarm, whether equal
-    sides of a strict claim are one, and whether climbers shun instances where the sides are equal.
+    `plan` is the first four fields of `search.Plan`. A `floor` of zero is set from the first batch.
     """
     code, constants, sinks = program
     B, bounds, grid = space
-    batches, first_stage, stop, ties, shun = plan
+    batches, first_stage, stop, shun = plan
     n = seeds.shape[1]
     memory = np.empty(registers * LANES + 8)
     aligned = np.int64(-memory.ctypes.data % 64) // 8
@@ -172,7 +180,10 @@ def climb(
             for lane in range(LANES):
                 R[i * LANES + lane] = P[lane, i]
         execute(code, constants, R, LANES, False)
-        score_lanes(sinks, R, W, floor, ties, unmet)
+        if not floor:
+            score_lanes(sinks, R, W, 1e-300, stop, ignored)
+            floor = _first_floor(W)
+        score_lanes(sinks, R, W, floor, stop, unmet)
         for lane in range(LANES):
             if scores[lane] > max(best, TIED):
                 tally[NOISY] += 1
@@ -183,16 +194,20 @@ def climb(
             if scores[lane] > best:
                 best = scores[lane]
                 _copy(best_point, P[lane])
-            if scores[lane] < ESCAPED and W[PROMISE, lane] > promise:
-                promise = W[PROMISE, lane]
-                _copy(escapee, P[lane])
+            if (
+                scores[lane] < ESCAPED
+            ):  # by lot among the promising, with a lean to those that break few guards
+                lot = W[PROMISE, lane] + 0.01 * uniform(state) / (ESCAPED - scores[lane])
+                if lot > promise:
+                    promise = lot
+                    _copy(escapee, P[lane])
         _count(W, tally)
         if stop and best > 0:
             break
         for lane in range(LANES if shun else 0):
             scores[lane] = VALID if -1e3 * ROUNDING < scores[lane] <= 0 else scores[lane]
         _accept(P, X, alive, shift, scores, heights, state)
-    return best, best_point, promise, escapee, floor
+    return best, best_point, escapee if promise > -np.inf else escapee[:0], floor
 
 
 @kernel
@@ -216,4 +231,12 @@ def fresh(space: tuple, n: int, state: np.ndarray) -> np.ndarray:
 def on_grid(point: np.ndarray, space: tuple) -> np.ndarray:
     x = point.copy()
     repair_all(x, space[0], space[1], space[2])
+    return x
+
+
+@kernel
+def varied(point: np.ndarray, space: tuple, state: np.ndarray) -> np.ndarray:
+    x = point.copy()
+    for _ in range(1 + below(state, 3)):
+        mutate(x, space[0], space[1], space[2], state)
     return x

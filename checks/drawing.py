@@ -82,9 +82,4 @@ def instances(draw: st.DrawFn, claim: Claim) -> tuple[dict[str, int], dict[str, 
         point = draw(
             _models(space, climbing.fresh(space.arrays(draw(st.sampled_from(GRIDS))), space.length, state))
         )
-    fields: dict[str, Fields] = {name: {} for name in claim.domains}
-    for each in space.placed:
-        array = point[each.start : each.stop].reshape(each.block.shape)
-        whole = each.block.integer and not each.block.simplex
-        fields[each.variable][each.field] = (array.astype(int) if whole else array)[()]
-    return sizes, fields, seed
+    return sizes, space.fields(point), seed

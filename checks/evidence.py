@@ -42,7 +42,10 @@ class Target:
 
     def approach(self, evaluation: Evaluation) -> None:
         """Keeps a valid instance if it is the closest approach, or the furthest violation, so far."""
-        if self.closest is None or evaluation.severity(self.name) > self.closest.severity(self.name):
+        if (
+            self.closest is None
+            or evaluation.judged(self.name).severity > self.closest.judged(self.name).severity
+        ):
             self.closest = evaluation
 
 

@@ -89,5 +89,6 @@ def from_document(claim: Claim, document: dict[str, Any], *, any_size: bool = Fa
         if array.size == 0 == math.prod(each.block.shape):
             array = array.reshape(each.block.shape)
         numbers = [_rational(text, name) for text in array.flat]
+        numbers = numbers if each.block.integer else list(map(mpq, numbers))
         fields[each.variable][each.field] = np.array(numbers, dtype=object).reshape(array.shape)
     return Instance(sizes, fields)

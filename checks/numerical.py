@@ -3,22 +3,20 @@
 import contextlib
 import math
 import time
-from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..impl.errors import ClaimError
-from ..theory.bounds import Bound
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT, Entry, Link, links_of
-from ..theory.domains import Fields, Scope
-from ..theory.exact.source import MARK, rewritten
-from ..theory.statement import Chain, Frequency, Notes, Step, Unmet, notes
+from ..theory.domains import Fields
+from ..theory.statement import Frequency, Notes, Unmet
 from .attack import CUT_SHORT
 from .climbing import RATIO_BINS
 from .drawing import explore, instances
 from .evidence import link_outcome
+from .floats import InFloats
 from .profiles import Profile
 from .results import Failure, Outcome, Plot, PremiseCount, SizeResult
 
@@ -34,11 +32,6 @@ class _Stop(BaseException):
 
 class _Missed(Exception):
     """Tells Hypothesis to shrink this example."""
-
-
-class FloatScope(Scope):
-    def limit(self, bound: Bound) -> Any:
-        return float(super().limit(bound))
 
 
 class Measured(NamedTuple):
@@ -97,18 +90,6 @@ def _plain(value: Any) -> Any:
     return array.tolist() if array.dtype.kind in "biuf" else str(value)
 
 
-def _stated(lhs: Any, relation: str, rhs: Any) -> Chain:
-    return Chain(rhs, (Step(lhs, relation, rhs, "", None, None),))
-
-
-def keeping_sides(function: Any, **names: Any) -> FunctionType:
-    """The function in plain floats, with extra globals. It passes the comparisons that it returns to `_lc_state`."""
-    code = rewritten(function.__code__, numerical=True)[0]
-    twin = FunctionType(code, function.__globals__ | names, None, function.__defaults__, function.__closure__)
-    twin.__kwdefaults__ = (function.__kwdefaults__ or {}) | {MARK: None}
-    return twin
-
-
 class Runs:
     def __init__(self, claim: Claim, profile: Profile, seconds: float | None) -> None:
         assert claim.numerical
@@ -117,27 +98,17 @@ class Runs:
         self.deadline = time.monotonic() + (seconds or math.inf)
         self.outcomes = {STATEMENT: Outcome(id=STATEMENT)}
         self.plotted = -math.inf
-        self.function = keeping_sides(claim.function, _lc_state=_stated)
+        self.function = InFloats(claim)
 
     def call(self, example: Example) -> tuple[list[Link], Notes, dict[str, Any]]:
         """The links, which are none if a premise is false; the notes; and the instance."""
         sizes, fields, seed = example
-        scope, said = FloatScope(sizes, self.claim.domains), Notes()
-        given = sizes | {"rng": np.random.default_rng(seed), "profile": self.profile.name}
-        token = notes.set(said)
+        said, extras = Notes(), {"rng": np.random.default_rng(seed), "profile": self.profile.name}
         try:
-            with np.errstate(all="ignore"):
-                for name, domain in self.claim.domains.items():
-                    scope.fields[name] = domain.project(fields[name], scope)
-                    given[name] = domain.value({f: x.copy() for f, x in scope.fields[name].items()}, scope)
-                result = self.function(
-                    **{name: given[name] for name in self.claim.parameters if name in given}
-                )
-            return links_of(result, self.claim), said, sizes | scope.fields
+            result, variables = self.function(sizes | extras, fields, said)
         except Unmet:
             return [], said, {}
-        finally:
-            notes.reset(token)
+        return links_of(result, self.claim), said, sizes | variables
 
     def visit(self, example: Example) -> None:
         if time.monotonic() > self.deadline:

@@ -10,6 +10,7 @@ from gmpy2 import f2q, mpfr, mpq
 from ..impl.errors import ClaimError
 from ..theory.claim import Claim
 from ..theory.conclusion import Entry
+from ..theory.domains import Fields
 from ..theory.exact.scalar import node_of, truth
 from ..theory.exact.tape import Tape, Undefined
 from ..theory.tracing import Instance, Placed, Trace, instance_at, layout, record
@@ -140,6 +141,15 @@ class Space:
     def arrays(self, grid: int = 0) -> tuple[np.ndarray, np.ndarray, int]:
         return self.table, self.bounds, grid
 
+    def fields(self, point: np.ndarray) -> dict[str, Fields]:
+        """A point's blocks as arrays of floats, or of integers where they are whole."""
+        fields: dict[str, Fields] = {name: {} for name in self.claim.domains}
+        for each in self.placed:
+            array = point[each.start : each.stop].reshape(each.block.shape)
+            whole = each.block.integer and not each.block.simplex
+            fields[each.variable][each.field] = (array.astype(int) if whole else array)[()]
+        return fields
+
     def trace(self, point: np.ndarray, dropped: str | None) -> Trace:
         """The claim's record on the path that `point` takes."""
         try:
@@ -166,7 +176,7 @@ class Space:
                 outside = (block.open_low and number <= block.low) or (
                     block.open_high and number >= block.high
                 )
-                flat.append(mpq(x) if outside else min(max(number, block.low), block.high))
+                flat.append(mpq(x) if outside else mpq(min(max(number, block.low), block.high)))
         return instance_at(self.claim, self.sizes, flat)
 
     def resized(self, point: np.ndarray, other: "Space", at_front: bool) -> np.ndarray:

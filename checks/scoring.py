@@ -12,7 +12,8 @@ from .interpreter import U
 
 # A sink is (role, relation, register of the smaller side, register of the larger side, premise).
 GUARD, PREMISE, INFORMATIVE, CONCLUSION = range(4)
-AT_MOST, BELOW, EQUAL = range(3)
+AT_MOST, BELOW, EQUAL, SOUGHT = range(4)
+"""Relations. SOUGHT marks the guard that the next path should break."""
 
 VALID, UNDEFINED, UNMET, ESCAPED = -2.0, -3.0, -4.0, -6.0
 """The lowest valid score, and the top of each lower band. An escaped instance breaks a guard."""
@@ -78,9 +79,9 @@ def score_lanes(
                     unmet[sinks[k, 4]] += (W[_MISSED, i] > 0) & (W[_BROKEN, i] == 0)
                     W[_MISSED, i] = 0
         else:
-            row = _BROKEN if role == GUARD else VACUOUS
+            row, weight = _BROKEN if role == GUARD else VACUOUS, 0.01 if relation == SOUGHT else 1.0
             for i in range(lanes):
-                W[row, i] += 0.0 if R[a + U(i)] == R[b + U(i)] else 1.0
+                W[row, i] += 0.0 if R[a + U(i)] == R[b + U(i)] else weight
     for i in range(lanes):
         score = W[SCORE, i] if W[_SPOILT, i] == 0 else UNDEFINED
         score = UNMET - W[_MISS, i] / (1 + W[_MISS, i]) if W[_MISS, i] > 0 else score

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +15,37 @@ from ..theory.statement import Unmet
 from ..theory.structured import TVMDPs
 from . import climbing, scoring
 from .evidence import Evidence, Target
+from .floats import InFloats
 from .program import Program, Space, compile_links
 from .sizes import combinations, survey_order
+from .walking import walk
 
 # What other work costs, in operations of the float interpreter.
 TRACE_COST, NODE_COST, CLIMB_COST = 1_000_000, 10_000, 400_000
+CALL_COST, CALL_NODE_COST = 150_000, 500
 LANE_COST, VARIABLE_COST = 500, 8
+GRIDS = (0, 0, 0, 0, 0, 0, 1, 2)
+HOPS, FEW_GUARDS = 40, 12
+"""With few guards the search hops between recorded paths. With more, it walks in plain floats."""
+
+
+class Plan(NamedTuple):
+    batches: int
+    stage: int = 0
+    """The stage to begin at. A later one has fewer climbers, each with more lanes."""
+    stop: bool = False
+    """Whether to stop at the first alarm. Only then are equal sides of a strict claim an alarm."""
+    shun: bool = False
+    """Whether to avoid instances whose sides are equal, which are often trivial and a dead end."""
+    grid: int = 0
+    """If not zero, numbers stay multiples of 1 / grid."""
+
+
+class Found(NamedTuple):
+    score: float
+    point: np.ndarray
+    escapee: np.ndarray | None
+    """A promising point on another path."""
 
 
 @dataclass
@@ -29,11 +54,9 @@ class Summit:
 
     score: float = -math.inf
     point: np.ndarray | None = None
-    floor: float = 1e-300
+    floor: float = 0.0
     evaluations: int = 0
     false_alarms: int = 0
-    escapee: np.ndarray | None = None
-    """A promising point on another path."""
 
 
 @dataclass
@@ -48,6 +71,8 @@ class Site:
     closed: bool = False
     """Whether nothing is left to try here."""
     nodes: int = 0
+    guards: int = 0
+    """The most that a trace has had."""
     lead: np.ndarray | None = None
     """A point that meets the premises which stopped the last trace."""
     summits: dict[str, Summit] = field(default_factory=dict)
@@ -71,11 +96,11 @@ class Search:
         self._models: dict[int, np.ndarray] = {}
 
     def steps(self) -> Iterator[None]:
-        """Runs the search, yielding after each climb. Half the budget meets new sizes while there are any."""
+        """Runs the search, yielding after each climb. New sizes come first while there are any."""
         waiting, surveying = survey_order(len(self.sizes))[::-1], 0.0
         while self.spent < self.budget:
             live = [site for site in self.sites if not site.closed]
-            if waiting and (not live or surveying <= self.spent / 2):
+            if waiting and (not live or surveying <= (0.1 if self._branches_much() else 0.8) * self.spent):
                 before = self.spent
                 yield from self._survey(waiting.pop())
                 surveying += self.spent - before
@@ -95,6 +120,9 @@ class Search:
                 return False
         return True
 
+    def _branches_much(self) -> bool:
+        return any(site.guards > FEW_GUARDS for site in self.sites)
+
     def _survey(self, rank: int) -> Iterator[None]:
         site = Site(rank, Space(self.claim, dict(zip(self.claim.sizes, self.sizes[rank], strict=True))))
         self.sites.append(site)
@@ -112,8 +140,8 @@ class Search:
             self.budget *= math.sqrt(links)
         for name in [] if site.closed else list(site.programs):
             target = self.evidence.targets[name or STATEMENT]
-            share = self.budget / (2 * links * min(len(self.sizes), 50))
-            self.climb(site, target, start[None], self.length(site, target, 1, share), traced=True)
+            share = self.budget / (4 * links * len(self.sizes))
+            self.climb(site, target, start[None], Plan(self.length(site, target, 1, share)), traced=True)
             yield
 
     def _fresh(self, site: Site, grid: int = 0) -> np.ndarray:
@@ -125,6 +153,7 @@ class Search:
         self.spent += TRACE_COST + NODE_COST * site.nodes
         self.evidence.meet(trace.links)
         self.evidence.says_when_informative |= bool(trace.notes.informative)
+        site.guards = max(site.guards, len(trace.tape.guards))
         site.one_path = bool(trace.links) and not trace.tape.guards
         if trace.stopped is Unmet and not trace.tape.guards:
             with trace.tape:
@@ -136,7 +165,7 @@ class Search:
 
     def length(self, site: Site, target: Target, factor: int, most: float) -> int:
         program = site.programs.get(target.name) or next(iter(site.programs.values()))
-        return max(8, min((12 + site.space.length) * factor, int(most / self._batch_cost(site, program))))
+        return max(4, min((12 + site.space.length) * factor, int(most / self._batch_cost(site, program))))
 
     def _batch_cost(self, site: Site, program: Program) -> int:
         return climbing.LANES * (program.cost + LANE_COST + VARIABLE_COST * site.space.length)
@@ -156,35 +185,65 @@ class Search:
         return by_promise[int((len(live) + 1) ** (v * v)) - 1]
 
     def _revisit(self, target: Target, live: list[Site]) -> None:
+        """One more climb: from the best point, from another size's, from Hypothesis, or afresh."""
         site = self._choose_site(target, live)
         summit = site.summits.setdefault(target.name, Summit())
         most = min(self.budget / (8 * len(self.evidence.targets)), self.budget - self.spent)
-        batches = self.length(site, target, 2 * _luby(target.turns), most)
-        target.turns += 1
         u, v, w = self.rng.random(3)
-        others = [s for s in live if s is not site and s.summits.get(target.name, Summit()).point is not None]
+        plan = Plan(self.length(site, target, 2 * _luby(target.turns), most), shun=bool(w < 0.5))
+        target.turns += 1
+        known = [(each, each.summits[target.name]) for each in live if target.name in each.summits]
+        others = [
+            (each, best.score, best.point)
+            for each, best in known
+            if each is not site and best.point is not None
+        ]
         if site.lead is not None:
             seeds, site.lead = site.lead[None], None
-        elif summit.escapee is not None and u < 0.6:
-            seeds, summit.escapee = summit.escapee[None], None
+        elif summit.point is not None and site.guards and u < (0.8 if site.guards > FEW_GUARDS else 0.4):
+            if site.guards <= FEW_GUARDS:
+                self._hop(site, target, self.spent + most / 4)
+                return
+            seeds = self._walk(site, target, summit.point if v < 0.3 else self._fresh(site), most)
+            plan = Plan(self.length(site, target, 1, 4 * NODE_COST * site.nodes), stage=4)
         elif summit.point is not None and v < 0.2:
-            self.climb(
-                site, target, np.tile(summit.point, (climbing.LANES, 1)), batches, stage=3, shun=w < 0.5
-            )
-            return
+            seeds, plan = np.tile(summit.point, (climbing.LANES, 1)), plan._replace(stage=3)
         elif others and v < 0.4:
-            other = max(others, key=lambda s: s.summits[target.name].score - 0.02 * self.rng.random())
-            point = other.summits[target.name].point
-            assert point is not None
-            grown = [site.space.resized(point, other.space, end) for end in (False, True)]
-            seeds = np.array(grown * 8)
+            other, _, point = max(others, key=lambda each: each[1] - 0.02 * self.rng.random())
+            seeds = np.array([site.space.resized(point, other.space, end) for end in (False, True)] * 8)
         elif v < 0.45 and target.turns > 16 and TVMDPs in map(type, self.claim.domains.values()):
             seeds = self._drawn_by_hypothesis(site)
         else:
-            grid = (0, 0, 0, 0, 0, 0, 1, 2)[int(u * 64) % 8]
-            self.climb(site, target, self._fresh(site, grid)[None], batches, grid, int(v * 60) % 3, w < 0.5)
-            return
-        self.climb(site, target, seeds, batches, shun=w < 0.5)
+            plan = plan._replace(grid=GRIDS[self.rng.integers(len(GRIDS))], stage=int(self.rng.integers(3)))
+            seeds = self._fresh(site, plan.grid)[None]
+        self.climb(site, target, seeds, plan)
+
+    def _walk(self, site: Site, target: Target, start: np.ndarray, most: float) -> np.ndarray:
+        cost = CALL_COST + CALL_NODE_COST * site.nodes
+        point, steps = walk(
+            InFloats(self.claim),
+            site.space,
+            target.name,
+            start,
+            1 + int(most / cost),
+            self.state,
+            self.dropped,
+        )
+        self.spent, target.spent = self.spent + steps * cost, target.spent + steps * cost
+        return np.tile(point, (climbing.LANES, 1))
+
+    def _hop(self, site: Site, target: Target, until: float) -> None:
+        """Climbs from path to path. A short climb ends on a point that has just left its path, and the
+        next starts there if that is no worse than the best."""
+        summit, start = site.summits[target.name], None
+        for _ in range(HOPS):
+            start = summit.point if start is None else start
+            assert start is not None
+            best, batches = summit.score, self.length(site, target, 1, TRACE_COST + NODE_COST * site.nodes)
+            found = self.climb(site, target, np.tile(start, (climbing.LANES, 1)), Plan(batches, stage=4))
+            start = found.escapee if found.score >= best - 1e-9 else None
+            if self.spent > until or summit.score > 0 >= best:
+                return
 
     def _drawn_by_hypothesis(self, site: Site) -> np.ndarray:
         """Points whose models come from the families of `strategies`."""
@@ -196,56 +255,45 @@ class Search:
             self.spent += 100 * TRACE_COST
         return self._models.get(site.rank, self._fresh(site)[None])
 
-    def climb(
-        self,
-        site: Site,
-        target: Target,
-        seeds: np.ndarray,
-        batches: int,
-        grid: int = 0,
-        stage: int = 0,
-        shun: bool = False,
-        traced: bool = False,
-        stop: bool = False,
-    ) -> tuple[float, np.ndarray]:
-        """One climb from the seeds and fresh draws, on the first seed's path. Returns its best score and point."""
-        before = self.spent
+    def climb(self, site: Site, target: Target, seeds: np.ndarray, plan: Plan, traced: bool = False) -> Found:
+        """One climb from the seeds and from fresh draws, on the path of the first seed."""
+        before, found = self.spent, Found(-math.inf, seeds[0], None)
         if not site.one_path and not traced:
             self.trace(site, seeds[0])
         summit = site.summits.setdefault(target.name, Summit())
         program = site.programs.get(target.name) or site.programs.get(None)
+        wanted = site.rank < target.rank and not self.claim.unknown
         self.spent += CLIMB_COST
-        score, point = -math.inf, seeds[0]
         if program and not site.closed:
-            wanted = site.rank < target.rank and not self.claim.unknown
-            trusting = summit.false_alarms < 3
-            plan = (batches, stage, stop or (wanted and trusting), stop or (wanted and trusting), bool(shun))
-            tally, unmet = np.zeros(climbing.TALLY, np.int64), np.zeros(len(program.premises), np.int64)
-            score, point, promise, escapee, summit.floor = climbing.climb(
-                program.arrays,
-                program.registers,
-                site.space.arrays(grid),
-                seeds,
-                plan,
-                summit.floor,
-                self.state,
-                tally,
-                unmet,
-            )
-            self.spent += self._batch_cost(site, program) * (
-                tally[climbing.BATCHES] + tally[climbing.NOISY] / 4
-            )
-            summit.escapee = escapee if promise > -math.inf else None
-            if None in site.programs:
-                site.lead, tally[climbing.SPOILT] = point if score == scoring.UNDEFINED else None, 0
-            target.count(tally, dict(zip(program.premises, unmet.tolist(), strict=True)))
-            summit.evaluations += int(tally[climbing.COUNTED])
-            if score > 0 and wanted:
-                self.spent += 2 * (TRACE_COST + NODE_COST * site.nodes)
-                if not self.evidence.examine(target, site.space, site.rank, point, score == scoring.TIED):
-                    summit.false_alarms += 1
-                    summit.floor, score = max(summit.floor, 1e-14), -math.inf
-            if score > summit.score and score >= scoring.VALID:
-                summit.score, summit.point = score, point
+            stop = plan.stop or (wanted and summit.false_alarms < 3)
+            found = self._ascend(site, target, program, seeds, plan._replace(stop=stop))
+        if None in site.programs and found.score == scoring.UNDEFINED:
+            site.lead = found.point
+        if found.score > 0 and wanted:
+            self.spent += 2 * (TRACE_COST + NODE_COST * site.nodes)
+            if not self.evidence.examine(
+                target, site.space, site.rank, found.point, found.score == scoring.TIED
+            ):
+                summit.false_alarms += 1
+                summit.floor, found = max(summit.floor, 1e-14), found._replace(score=-math.inf)
+        if found.score >= max(summit.score, scoring.VALID):
+            summit.score, summit.point = found.score, found.point
         target.spent += self.spent - before
-        return score, point
+        return found
+
+    def _ascend(self, site: Site, target: Target, program: Program, seeds: np.ndarray, plan: Plan) -> Found:
+        summit, space = site.summits[target.name], site.space.arrays(plan.grid)
+        guards = program.arrays[2][: np.count_nonzero(program.arrays[2][:, 0] == scoring.GUARD)]
+        if len(guards):  # the later branches are the less explored
+            guards[:, 1] = scoring.EQUAL
+            guards[-1 - int(len(guards) * self.rng.random() ** 2), 1] = scoring.SOUGHT
+        tally, unmet = np.zeros(climbing.TALLY, np.int64), np.zeros(len(program.premises), np.int64)
+        score, point, escapee, summit.floor = climbing.climb(
+            program.arrays, program.registers, space, seeds, plan[:4], summit.floor, self.state, tally, unmet
+        )
+        self.spent += self._batch_cost(site, program) * (tally[climbing.BATCHES] + tally[climbing.NOISY] / 4)
+        if None in site.programs:  # the trace stopped, so there were no sides to be undefined
+            tally[climbing.SPOILT] = 0
+        target.count(tally, dict(zip(program.premises, unmet.tolist(), strict=True)))
+        summit.evaluations += int(tally[climbing.COUNTED])
+        return Found(score, point, escapee if len(escapee) else None)

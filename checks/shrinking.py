@@ -9,7 +9,7 @@ from gmpy2 import f2q, mpfr, mpq
 from . import climbing, scoring
 from .certify import Evaluation
 from .evidence import Target
-from .search import NODE_COST, TRACE_COST, Search, Site
+from .search import NODE_COST, TRACE_COST, Plan, Search, Site
 
 GRIDS = (1, 2, 4, 10)
 ERRORS = (0.5, 0.1, 1e-2, 1e-3, 1e-5, 1e-8)
@@ -73,7 +73,9 @@ def simplify(search: Search, target: Target, budget: float) -> Evaluation | None
     for grid in [grid for grid in GRIDS for _ in range(3)]:
         rounded = climbing.on_grid(point, site.space.arrays(grid))
         batches = search.length(site, target, 4, budget / 24)
-        score, found = search.climb(site, target, np.tile(rounded, (16, 1)), batches, grid, stop=True)
+        score, found, _ = search.climb(
+            site, target, np.tile(rounded, (16, 1)), Plan(batches, 0, True, grid=grid)
+        )
         if score > 0 and _length(found) <= _length(point) and (evaluation := certified(found)):
             point, best = found, evaluation
             break

@@ -103,7 +103,8 @@ def _merge(claim: Claim, parts: list[Outcome]) -> Outcome:
     merged.premises, merged.sizes = list(premises.values()), [sizes[key] for key in sorted(sizes)]
     witnesses = [part.simplest for part in parts if part.simplest]
     merged.simplest = min(witnesses, key=lambda witness: _simplicity(claim, witness), default=None)
-    merged.worst = max([part.worst for part in parts if part.worst] + witnesses, key=_severity, default=None)
+    furthest = [part.worst for part in parts if part.worst and (part.simplest or not witnesses)]
+    merged.worst = max(furthest + witnesses, key=_severity, default=None)
     merged.plots = max(parts, key=lambda part: part.tightness or 0).plots
     merged.tightness = max((part.tightness for part in parts if part.tightness is not None), default=None)
     return merged

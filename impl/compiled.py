@@ -67,9 +67,12 @@ def _dispatcher(function: FunctionType) -> Any:
         register_jitable(**_options(callee))(callee)
         _registered.add(callee)
 
-    # numba notices a change to the kernel's own file only, so the folder is named after every source.
+    # numba notices a change to the kernel's own file only, so the folder is named after all that goes in.
     files = sorted({each.__code__.co_filename for each in (function, *callees)})
-    digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:16]
+    named = [each.__globals__.get(name) for each in (function, *callees) for name in each.__code__.co_names]
+    constants = sorted(repr(value) for value in named if isinstance(value, (int, float, tuple)))
+    sources = b"".join(Path(file).read_bytes() for file in files)
+    digest = hashlib.sha256(sources + repr(constants).encode()).hexdigest()[:16]
     config: Any = numba_config
     users_folder = config.CACHE_DIR
     config.CACHE_DIR = str(Path(users_folder or platformdirs.user_cache_dir("lemmacheck"), digest))

@@ -3,6 +3,7 @@
 import functools
 import math
 import sys
+from collections import ChainMap
 from types import FunctionType
 from typing import Any
 
@@ -48,7 +49,9 @@ def _as_written(value: float, keyword: str) -> tuple[Any, Any]:
         if code := source.argument_code(frame, keyword):
             own = {} if frame.f_locals is frame.f_globals else frame.f_locals
             local = {name: lifter.lift(own[name]) for name in code.co_names if name in own}
-            number = namespace.recomputed(lambda: eval(code, namespace, local), value, number)
+            number = namespace.recomputed(
+                lambda: eval(code, namespace, ChainMap(local, namespace)), value, number
+            )
         return _enclose(number, tape)
 
 

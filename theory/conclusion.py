@@ -58,9 +58,9 @@ def _flat(result: Any) -> list[Any]:
     )
 
 
-def links_of(result: Any, claim: Claim) -> list[Link]:
+def links_of(result: Any, claim: Claim, numerical: bool = False) -> list[Link]:
     """The statement, then the steps. Steps with the same `at` are one link, so a loop can repeat a step."""
-    numerical, items = claim.numerical is not None, _flat(result)
+    numerical, items = numerical or claim.numerical is not None, _flat(result)
     try:
         statement = [entry for item in items for entry in _entries(item, numerical)]
     except ClaimError as error:

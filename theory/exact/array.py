@@ -10,6 +10,7 @@ from . import elementary as el
 from .scalar import (
     BOOLEANS,
     NUMBERS,
+    PLAIN,
     RELATIONS,
     Scalar,
     both,
@@ -43,6 +44,8 @@ def wrap(x: Any) -> Any:
     if isinstance(x, np.ndarray):
         x = x if x.dtype == object else objects(x)
         return x.view(Array) if x.ndim else x[()]
+    if type(x) in PLAIN:
+        return x
     if type(x) in (tuple, list):
         return type(x)(wrap(each) for each in x)
     return exact(x) if isinstance(x, np.generic) else x

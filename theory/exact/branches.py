@@ -1,7 +1,6 @@
 """What rewritten branches call. On a speculative tape both arms are recorded, and their results merged."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,26 +17,19 @@ def is_open(condition: Any) -> bool:
     return isinstance(condition, Scalar) and condition.tape.speculative
 
 
-@contextmanager
-def _under(condition: Any) -> Iterator[None]:
-    tape = active.get()
-    outer = tape.predicate
-    tape.predicate = truth(condition) if outer is True else both(outer, condition)
-    try:
-        yield
-    finally:
-        tape.predicate = outer
-
-
-def arms(condition: Any) -> Iterator[bool]:
+def arms(condition: Any, has_else: bool = True) -> Iterator[bool]:
     """Yields True for the `if` arm and False for the `else` arm, with the tape's predicate set for each."""
     if not is_open(condition):
         yield bool(condition)
         return
-    with _under(condition):
-        yield True
-    with _under(negation(condition)):
-        yield False
+    tape, outer = condition.tape, condition.tape.predicate
+    try:
+        for taken in (True, False) if has_else else (True,):
+            own = truth(condition) if taken else negation(condition)
+            tape.predicate = own if outer is True else both(outer, own)
+            yield taken
+    finally:
+        tape.predicate = outer
 
 
 def _merge(condition: Any, a: Any, b: Any) -> Any:
@@ -74,13 +66,10 @@ def choose(condition: Any, if_true: Lazy, if_false: Lazy) -> Any:
 
 
 def conjunction(first: Any, second: Lazy) -> Any:
-    if is_open(first):
-        with _under(first):
-            other = second()
-    elif first:
-        other = second()
-    else:
+    others = [second() for taken in arms(first, has_else=False) if taken]
+    if not others:
         return first
+    other = others[0]
     if isinstance(first, BOOLEANS) and isinstance(other, BOOLEANS):
         return both(first, other)
     return _merge(first, other, first) if is_open(first) else other

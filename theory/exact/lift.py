@@ -30,6 +30,7 @@ from .tape import Unsupported
 assert linalg  # imported for the functions that it registers
 
 _UNCHANGED = {int, bool, str, type(None), mpq, Scalar, Known, Array, ModuleType, range}
+_COMPILED = {np.ufunc, type(np.sum), BuiltinFunctionType}
 _REWRITTEN = (
     "lemmacheck.impl.",
     "lemmacheck.theory.skip",
@@ -148,6 +149,8 @@ class Lifter:
         kind = type(value)
         if kind in _UNCHANGED:
             return value
+        if kind in _COMPILED and type(getattr(value, "__self__", math)) is ModuleType:
+            return _library_function(value)
         if isinstance(value, NUMBERS):
             return exact(value)
         if isinstance(value, np.ndarray):
@@ -159,7 +162,13 @@ class Lifter:
         return self._callable(value) if callable(value) else value
 
     def attribute(self, owner: Any, name: str) -> Any:
-        if isinstance(owner, NUMBERS) and (name == "item" or not hasattr(owner, name)):
+        if type(owner) is Array:
+            return getattr(owner, name)
+        if (
+            type(owner) is not ModuleType
+            and isinstance(owner, NUMBERS)
+            and (name == "item" or not hasattr(owner, name))
+        ):
             owner = indexable(owner)
         elif type(owner) is np.ndarray:
             owner = self.lift(owner)

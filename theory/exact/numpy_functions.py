@@ -9,7 +9,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from . import elementary as el
-from .array import FUNCTIONS, Array, apply_ufunc, concrete, objects, where, wrap
+from .array import FUNCTIONS, UFUNCS, Array, apply_ufunc, concrete, objects, where, wrap
 from .scalar import NUMBERS, Scalar, compare, select
 from .tape import Unsupported
 
@@ -174,7 +174,9 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
 
 def _reduction(ufunc: Any, **defaults: Any) -> Callable[..., Any]:
     def reduce(x: Any, axis: Any = None, **options: Any) -> Any:
-        return apply_ufunc(ufunc, "reduce", x, axis=axis, **(defaults | options))
+        if options or defaults:
+            return apply_ufunc(ufunc, "reduce", x, axis=axis, **(defaults | options))
+        return wrap(UFUNCS[ufunc.__name__].reduce(objects(x), axis))
 
     return reduce
 

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from . import elementary as el
 from .array import apply_ufunc, objects
-from .numpy_functions import array, sort, total
+from .numpy_functions import array, position_of_best, sort, total
 from .scalar import BOOLEANS, NUMBERS, RELATIONS, Scalar, both, compare, either, exact, negation, truth
 
 
@@ -35,8 +35,12 @@ def _claimed(x: Any) -> Any:
 def _extreme(original: Callable[..., Any], pick: Callable[[Any, Any], Any]) -> Callable[..., Any]:
     def extreme(*items: Any, **options: Any) -> Any:
         values = list(items[0]) if len(items) == 1 else items
-        if values and options.get("key") is None and all(isinstance(each, NUMBERS) for each in values):
-            return functools.reduce(pick, values)
+        if values and all(isinstance(each, NUMBERS) for each in values):
+            if options.get("key") is None:
+                return functools.reduce(pick, values)
+            keys = [options["key"](each) for each in values]
+            if all(isinstance(each, NUMBERS) for each in keys):
+                return array(values)[position_of_best(keys, ">" if original is max else "<")]
         return original(values, **options)
 
     return extreme
@@ -123,7 +127,7 @@ STAND_INS: dict[Any, Any] = {
     **{getattr(math, name): function for name, function in el.UNARY.items() if hasattr(math, name)},
     math.pow: el.power,
     math.fsum: sum,
-    math.prod: math.prod,
+    **{each: each for each in (math.prod, math.factorial, math.comb, math.perm, math.gcd, math.isqrt)},
     math.hypot: lambda *sides: el.sqrt(sum(side * side for side in sides)),
     math.isclose: _isclose,
     operator.truediv: el.divide,

@@ -262,7 +262,9 @@ class Exact(ast.NodeTransformer):
     def _both_arms(self, test: ast.expr, node: ast.If) -> ast.For:
         name = f"_lc_taken_{node.lineno}"
         branch = ast.If(ast.Name(name, ast.Load()), self._block(node.body), self._block(node.orelse))
-        return ast.For(ast.Name(name, ast.Store()), call("arms", test), [branch], [])
+        return ast.For(
+            ast.Name(name, ast.Store()), call("arms", test, ast.Constant(bool(node.orelse))), [branch], []
+        )
 
     def _block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         block = ast.Module(statements, [])

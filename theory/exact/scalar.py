@@ -190,6 +190,8 @@ class Condition(Boolean, Scalar):
 
 
 NUMBERS: Any = (Scalar, *RATIONAL, *FLOATS, Fraction, Decimal, np.integer, np.bool_)
+PLAIN = {Scalar, int, mpq}
+"""The usual types, which a lookup recognises sooner than `isinstance` does."""
 BOOLEANS: Any = (Boolean, bool, np.bool_)
 
 
@@ -218,10 +220,10 @@ def undefined() -> Scalar:
 
 
 def node_of(x: Any, tape: Tape) -> int:
-    if not isinstance(x, Scalar):
+    if type(x) not in PLAIN:
         x = exact(x)
-        if not isinstance(x, Scalar):
-            return tape.constant(x)
+    if not isinstance(x, Scalar):
+        return tape.constant(x)
     if x.tape is not tape:
         raise Unsupported("a value is kept from an earlier call of the claim")
     return x.node
@@ -254,7 +256,8 @@ _OPPOSITES = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!="}
 
 
 def compare(a: Any, relation: str, b: Any) -> Any:
-    a, b = exact(a), exact(b)
+    if type(a) not in PLAIN or type(b) not in PLAIN:
+        a, b = exact(a), exact(b)
     if relation == "!=":
         return compare(0 if same(a, b) and not isinstance(a, Scalar) else abs(a - b), ">", 0)
     parts = (Comparison(a, relation, b),)
