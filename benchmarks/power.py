@@ -17,7 +17,7 @@ from .peers import hill_climber, hypothesis_alone
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SEED = 7
-EACH_CLAIM = 14
+EACH_CLAIM = 10
 PEERS = {"hill climber": hill_climber, "Hypothesis alone": hypothesis_alone}
 
 

@@ -8,17 +8,13 @@ import msgspec
 
 from ..impl.errors import InputError
 from ..impl.files import write_atomically
+from .results import Outcome
 from .shards import Settings
 from .worker import Task
 
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
-
-
-class _Header(msgspec.Struct):
-    settings: Settings
-    claims: str
 
 
 def _fingerprint(tasks: list[Task]) -> str:
@@ -35,31 +31,38 @@ def _fingerprint(tasks: list[Task]) -> str:
 
 
 class Journal:
+    """Each run has a folder named after its options and its claims, so no other run can spoil it."""
+
     def __init__(self, out: Path, tasks: list[Task], settings: Settings, resume: bool) -> None:
-        self.folder = out / ".unfinished"
-        header, path = _Header(settings, _fingerprint(tasks)), self.folder / "run.json"
-        if not resume:
-            self.discard()
-            write_atomically(path, msgspec.json.encode(header))
-            return
-        if not path.is_file():
-            raise InputError(f"{out} holds no unfinished run to resume; run without --resume")
-        earlier = msgspec.json.decode(path.read_bytes(), type=_Header)
-        if earlier.settings != settings:
-            raise InputError(f"the unfinished run had other options, {earlier.settings}; give the same ones")
-        if earlier.claims != header.claims:
-            raise InputError(
-                "the claims or lemmacheck have changed since the unfinished run; run without --resume"
-            )
+        self.root, options = out / ".unfinished", _digest(msgspec.json.encode(settings))
+        self.folder = self.root / f"{options}-{_fingerprint(tasks)}"
+        if resume and not self.folder.is_dir():
+            if any(self.root.glob(f"{options}-*")):
+                raise InputError(
+                    "the claims or lemmacheck have changed since the unfinished run; leave out --resume"
+                )
+            if any(self.root.glob("*")):
+                raise InputError(
+                    "the unfinished run had other options; give its --profile, --seed and --seconds"
+                )
+            raise InputError(f"{out} holds no unfinished run to resume; leave out --resume")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.finished = {path.name for path in self.folder.iterdir()} if resume else set()
 
-    def _path(self, task: Task) -> Path:
-        return self.folder / f"{_digest(msgspec.json.encode(task.shard))}.json"
+    def _name(self, task: Task) -> str:
+        return f"{_digest(msgspec.json.encode(task.shard))}.json"
 
-    def read(self, task: Task) -> bytes | None:
-        return self._path(task).read_bytes() if self._path(task).is_file() else None
+    def has(self, task: Task) -> bool:
+        return self._name(task) in self.finished
+
+    def read(self, task: Task) -> list[Outcome]:
+        return msgspec.json.decode((self.folder / self._name(task)).read_bytes(), type=list[Outcome])
 
     def write(self, task: Task, answer: bytes) -> None:
-        write_atomically(self._path(task), answer)
+        write_atomically(self.folder / self._name(task), answer)
+        self.finished.add(self._name(task))
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+        if self.root.is_dir() and not any(self.root.iterdir()):
+            self.root.rmdir()

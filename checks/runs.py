@@ -2,7 +2,7 @@
 
 import linecache
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from pathlib import Path
 
 import msgspec
@@ -25,7 +25,7 @@ def _tasks(claim: Claim, settings: Settings) -> list[Task]:
 
 def _answer(future: Future[bytes]) -> bytes:
     error = future.exception()
-    if error is None:
+    if error is None or isinstance(error, CancelledError):
         return future.result()
     cause = "it hung outside Python, ran out of memory or crashed"
     return msgspec.json.encode(
@@ -55,11 +55,8 @@ def run(
     outcomes: dict[Claim, Outcome] = {}
 
     def settle(claim: Claim) -> None:
-        answers = [journal.read(task) for task in tasks[claim]]
-        if claim not in outcomes and all(answers):
-            outcome = outcome_of(
-                claim, [msgspec.json.decode(each or b"", type=list[Outcome]) for each in answers]
-            )
+        if claim not in outcomes and all(map(journal.has, tasks[claim])):
+            outcome = outcome_of(claim, [journal.read(task) for task in tasks[claim]])
             write_certificates(outcome, out)
             # A longer path would tell the readers of a report about the machine that made it.
             if claim.file and claim.file.is_relative_to(beside := out.resolve().parent):
@@ -72,7 +69,7 @@ def run(
             settle(claim)
         # Numerical claims tend to be the longest, so they start first.
         ordered = sorted(claims, key=lambda claim: (not claim.numerical, -claim.about.effort))
-        waiting = [(claim, task) for claim in ordered for task in tasks[claim] if not journal.read(task)]
+        waiting = [(claim, task) for claim in ordered for task in tasks[claim] if not journal.has(task)]
         workers = max(1, min(jobs or executors.cores(), len(waiting)))
         with executors.cluster(scheduler) if scheduler else executors.local(workers) as submit:
             pending = {submit(msgspec.json.encode(task)): (claim, task) for claim, task in waiting}
@@ -83,7 +80,7 @@ def run(
                 for claim in [pending.pop(future)[0] for future in finished]:
                     settle(claim)
                 progress(None)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, CancelledError):  # a scheduler that goes away cancels what it had
         pass
     done = [outcomes[claim] for claim in claims if claim in outcomes]
     results = Results(

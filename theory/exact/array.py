@@ -77,6 +77,8 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "float_power": el.power,
     "minimum": el.minimum,
     "maximum": el.maximum,
+    "fmin": el.minimum,
+    "fmax": el.maximum,
     "hypot": lambda a, b: el.sqrt(a * a + b * b),
     "logaddexp": lambda a, b: el.ln(el.exp(a) + el.exp(b)),
     "heaviside": lambda x, at_zero: select(compare(x, "==", 0), at_zero, compare(x, ">", 0) + 0),
@@ -189,7 +191,7 @@ class Array(np.ndarray):
         return apply_ufunc(np.power, "__call__", self, exponent)
 
     def astype(self, dtype: Any, *_: Any, **__: Any) -> Any:
-        kind = np.dtype(getattr(dtype, "stands_for", dtype)).kind
+        kind = np.dtype(dtype).kind
         convert = {"i": el.truncate, "u": el.truncate, "b": truth}.get(kind, lambda x: x + 0)
         return wrap(np.frompyfunc(convert, 1, 1)(objects(self)))
 

@@ -82,9 +82,10 @@ def _agrees(exact_value: Any, live: Any) -> bool:
     """Whether a value computed again from its source is the live one, but for rounding."""
     ours, theirs = _contents(exact_value), _contents(live)
     return len(ours) == len(theirs) and all(
-        math.isclose(approximately(a), b, rel_tol=1e-9, abs_tol=1e-15)
-        for a, b in zip(ours, theirs, strict=True)
-        if isinstance(b, NUMBERS)
+        math.isclose(a, b, rel_tol=1e-9, abs_tol=0 if a and b else 1e-15)
+        for a, b in (
+            (approximately(x), y) for x, y in zip(ours, theirs, strict=True) if isinstance(y, NUMBERS)
+        )
     )
 
 

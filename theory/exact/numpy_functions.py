@@ -70,6 +70,7 @@ FUNCTIONS[np.insert] = lambda x, at, values, axis=None: wrap(np.insert(objects(x
 FUNCTIONS[np.fill_diagonal] = lambda x, values: np.fill_diagonal(objects(x), objects(values))
 FUNCTIONS[np.isscalar] = lambda x: isinstance(x, NUMBERS)
 FUNCTIONS[np.vdot] = lambda a, b: objects(a).ravel() @ objects(b).ravel()
+FUNCTIONS[np.vecdot] = lambda a, b, axis=-1: total(array(a) * array(b), axis)
 FUNCTIONS[np.real] = lambda x: x
 
 
@@ -108,11 +109,7 @@ def array(x: Any, dtype: Any = None, *, copy: Any = True, ndmin: int = 0) -> Any
 
 @stands_for(np.asarray, np.asanyarray, np.ascontiguousarray)
 def asarray(x: Any, dtype: Any = None) -> Any:
-    return x if isinstance(x, Array) and np.dtype(_named(dtype)).kind in "fO" else array(x, dtype)
-
-
-def _named(dtype: Any) -> Any:
-    return getattr(dtype, "stands_for", dtype)
+    return x if isinstance(x, Array) and np.dtype(dtype).kind in "fO" else array(x, dtype)
 
 
 @stands_for(np.fromiter)
@@ -122,7 +119,7 @@ def fromiter(items: Any, dtype: Any, count: int = -1) -> Any:
 
 @stands_for(np.full)
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    if np.dtype(_named(dtype)).kind in "bi":
+    if np.dtype(dtype).kind in "bi":
         fill_value = array(fill_value, dtype)
     return np.full(shape, objects(fill_value), dtype=object).view(Array)
 
@@ -159,6 +156,10 @@ def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any
     return start + arange(num) * (stop - start) / max(1, num - bool(endpoint))
 
 
+FUNCTIONS[np.logspace] = lambda start, stop, num=50, base=10: np.power(base, linspace(start, stop, num))
+FUNCTIONS[np.fromfunction] = lambda function, shape, dtype=None: function(*wrap(np.indices(shape)))
+
+
 @stands_for(np.bincount)
 def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
     x = concrete(x).astype(int)
@@ -174,14 +175,14 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
 
 def _reduction(ufunc: Any, **defaults: Any) -> Callable[..., Any]:
     def reduce(x: Any, axis: Any = None, **options: Any) -> Any:
-        if options or defaults:
+        if options:
             return apply_ufunc(ufunc, "reduce", x, axis=axis, **(defaults | options))
-        return wrap(UFUNCS[ufunc.__name__].reduce(objects(x), axis))
+        return wrap(UFUNCS[ufunc.__name__].reduce(objects(x), axis, **defaults))
 
     return reduce
 
 
-total = stands_for(np.sum)(_reduction(np.add))
+total = stands_for(np.sum)(_reduction(np.add, initial=0))
 product = stands_for(np.prod)(_reduction(np.multiply))
 largest = stands_for(np.max, np.amax)(_reduction(np.maximum))
 smallest = stands_for(np.min, np.amin)(_reduction(np.minimum))
@@ -230,9 +231,16 @@ def std(*arguments: Any, **options: Any) -> Any:
     return apply_ufunc(np.sqrt, "__call__", var(*arguments, **options))
 
 
+@stands_for(np.cov)
+def cov(x: Any, *, rowvar: bool = True, bias: bool = False) -> Any:
+    rows = np.atleast_2d(array(x) if rowvar else array(x).T)
+    centred = rows - mean(rows, 1, keepdims=True)
+    return np.squeeze(centred @ centred.T / (rows.shape[1] - (not bias)))
+
+
 @stands_for(np.count_nonzero)
 def count_nonzero(x: Any, axis: Any = None) -> Any:
-    return total(array(x, bool), axis) + 0
+    return total(array(x, bool), axis)
 
 
 # Order
@@ -299,6 +307,8 @@ def quantile(x: Any, q: Any, axis: int | None = None) -> Any:
     return _along(interpolate, x, axis)
 
 
+FUNCTIONS[np.partition] = lambda x, kth, axis=-1: sort(x, axis)
+FUNCTIONS[np.argpartition] = lambda x, kth, axis=-1: argsort(x, axis)
 FUNCTIONS[np.median] = lambda x, axis=None: quantile(x, mpq(1, 2), axis)
 FUNCTIONS[np.percentile] = lambda x, q, axis=None: quantile(x, el.divide(q, 100), axis)
 
@@ -306,7 +316,7 @@ FUNCTIONS[np.percentile] = lambda x, q, axis=None: quantile(x, el.divide(q, 100)
 @stands_for(np.searchsorted)
 def searchsorted(ordered: Any, values: Any, side: str = "left") -> Any:
     passed = np.less if side == "left" else np.less_equal
-    return total(apply_ufunc(passed, "outer", ordered, values), 0) + 0
+    return total(apply_ufunc(passed, "outer", ordered, values), 0)
 
 
 # Choices
@@ -342,6 +352,7 @@ def isclose(a: Any, b: Any, rtol: Any = mpq(1, 10**5), atol: Any = mpq(1, 10**8)
 
 
 FUNCTIONS[np.allclose] = lambda *arguments, **options: every(isclose(*arguments, **options))
+FUNCTIONS[np.isin] = lambda x, others: some(array(x, ndmin=1)[..., None] == objects(others).ravel(), -1)
 FUNCTIONS[np.array_equal] = lambda a, b: objects(a).shape == objects(b).shape and every(array(a) == array(b))
 
 

@@ -87,7 +87,7 @@ def logical_not(x: Any) -> Any:
 def _conversion(kind: type, convert: Callable[..., Any]) -> Any:
     """A stand-in for a type, which `dtype=` and `isinstance` still recognise."""
     stand_in: Any = functools.partial(convert)
-    stand_in.stands_for = kind
+    stand_in.stands_for, stand_in.dtype = kind, np.dtype(kind)
     return stand_in
 
 

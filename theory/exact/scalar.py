@@ -162,7 +162,12 @@ class Boolean:
     def __invert__(self) -> Any:
         return negation(self)
 
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    def __mul__(self, other: Any) -> Any:
+        """A product of truth values is one too, and can serve as a mask."""
+        number: Any = super()
+        return both(self, other) if isinstance(other, BOOLEANS) else number.__mul__(other)
+
+    __rand__, __ror__, __rxor__, __rmul__ = __and__, __or__, __xor__, __mul__
 
 
 class Known(Boolean, int):

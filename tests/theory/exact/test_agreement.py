@@ -200,6 +200,12 @@ EXPRESSIONS = [
     lambda x, M: GAMMA ** np.arange(3) @ x + WEIGHTS @ x + harmonic(4) + Discounted(0.9).of(x[0]),
     lambda x, M: x.sum()[..., None] + x.max().clip(0, 0.5) + x[0].mean() + np.isclose(x, x[0]),
     lambda x, M: np.array(x.tolist(), dtype=np.float64) + np.asarray(M[0], float) + np.fromiter(x, float),
+    lambda x, M: M[(M > 0) * (M < 0.5)].sum() + x[(x[:1] > 0).sum()] + np.vecdot(M, x) + np.fmax(x, 0),
+    lambda x, M: (
+        np.cov(M) + np.cov(x) + np.partition(x, 1)[1] + np.logspace(-1, 0, 3) + np.isin([0, 1, 2], [1])
+    ),
+    lambda x, M: np.fromfunction(lambda i, j: 1 / (i + j + 1), (3, 3)) * (np.finfo(float).bits / 64) + M,
+    lambda x, M: x[min(range(3), key=lambda i: M[i].sum())] + max(x, key=abs),
     filled,
     merged_arms,
     jumps,

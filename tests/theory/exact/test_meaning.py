@@ -86,7 +86,8 @@ def test_irrational_bounds_round_inward():
 
 
 def test_a_bound_whose_source_is_unknown_rounds_inward():
-    low, high = bounds(Reals(low=1 / 3, high=0.9))
+    given = {"low": 1 / 3, "high": 0.9}
+    low, high = bounds(Reals(**given))
     assert mpq(1, 3) < low < mpq(334, 1000) and mpq(899, 1000) < high < mpq(9, 10)
 
 
