@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ...impl.measures import distance, overlap, span
+from ...impl.measures import distance, multi_step_kernel, span
 from ...impl.model import TVMDP
 from ...impl.planning import backward_induction, greedy
 from ...impl.skip.discrepancies import kernel_change, stage_span
 from ...impl.skip.mixing import weights
-from .. import TVMDPs, about, assume, forall, show
-from .quantities import assumption_1
+from .. import about, assume, calc, forall, show
+from .quantities import MODEL, assumption_1, chosen, contraction, literal_assumption_1
 
-TWO_MODELS = {"model": TVMDPs("S", "A", "T"), "other": TVMDPs("S", "A", "T")}
+TWO_MODELS = {"model": MODEL, "other": MODEL}
 
 
 @about(
@@ -28,7 +28,7 @@ TWO_MODELS = {"model": TVMDPs("S", "A", "T"), "other": TVMDPs("S", "A", "T")}
     expect="refuted",
     kind="slip",
     repair="skip/lemma-1-repaired",
-    effort=0.2,
+    effort=0.15,
 )
 @forall(S=range(2, 4), A=range(1, 3), T=range(2, 4), t=range(2), N=range(1, 3), m=range(1, 3), **TWO_MODELS)
 def lemma_1(model: TVMDP, other: TVMDP, t: int, N: int, m: int) -> Any:
@@ -37,20 +37,41 @@ def lemma_1(model: TVMDP, other: TVMDP, t: int, N: int, m: int) -> Any:
     The sums start at stage t + 1, so a difference at stage t itself is never charged.
     """
     assume(t + N < model.T, "every printed index is in range")
-    alpha, L = assumption_1(m, model, other), N // m
+    w, L = assumption_1(m, model, other), N // m
     V, V_bar = backward_induction(model.P, model.r)[0], backward_induction(other.P, other.r)[0]
 
     def error(stage: int, value: int) -> Any:
         epsilon, delta = distance(model.P[stage], other.P[stage]), np.abs(model.r - other.r)[stage].max()
         return epsilon * span(V_bar[value]) + delta
 
-    w = weights(alpha, m, N)
     remainder = sum(error(t + L * m + i, t + L * m + 1) for i in range(1, N - L * m))
     blocks = sum(
         w[k * m] * error(t + k * m + i, t + (k + 1) * m + 1) for k in range(L) for i in range(1, m + 1)
     )
-    show(V=V, V_bar=V_bar, alpha=alpha, remainder=remainder, blocks=blocks)
+    show(V=V, V_bar=V_bar, remainder=remainder, blocks=blocks)
     return span(V[t] - V_bar[t]) <= w[N] * span(V[t + N] - V_bar[t + N]) + 2 * w[N] * remainder + 2 * blocks
+
+
+@about(
+    id="skip/lemma-1-stages-shifted",
+    place="Lemma 1, with its stages moved back by one",
+    statement=r"\mathrm{sp}(V_0 - \bar V_0) \le \alpha \, \mathrm{sp}(V_m - \bar V_m)"
+    r" + 2 \sum_{i=0}^{m-1} (\bar\varepsilon_i \, \mathrm{sp}(\bar V_m) + \bar\delta_i)",
+    reading="One block, from t = 0, with the stages and the values each moved back by one step.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-1-repaired",
+    ours=True,
+    effort=0.1,
+)
+@forall(S=2, A=range(1, 3), T=range(2, 4), m=range(1, 3), **TWO_MODELS)
+def lemma_1_stages_shifted(model: TVMDP, other: TVMDP, m: int) -> Any:
+    """Charging the right stages does not mend Lemma 1: each needs the span of its own next value."""
+    assume(m <= model.T, "the block is in range")
+    w = assumption_1(m, model, other)
+    V, V_bar = backward_induction(model.P, model.r)[0], backward_induction(other.P, other.r)[0]
+    errors = kernel_change(model.P, other.P) * span(V_bar[m]) + np.abs(model.r - other.r).max(axis=(1, 2))
+    return span(V[0] - V_bar[0]) <= w[m] * span(V[m] - V_bar[m]) + 2 * errors[:m].sum()
 
 
 def stage_costs(model: TVMDP, other: TVMDP, V_bar: np.ndarray) -> np.ndarray:
@@ -58,29 +79,95 @@ def stage_costs(model: TVMDP, other: TVMDP, V_bar: np.ndarray) -> np.ndarray:
     return stage_span(model.r - other.r) + 2 * kernel_change(model.P, other.P) * span(V_bar[1:], axis=1)
 
 
-def contraction(P: np.ndarray, pi: np.ndarray, pi_other: np.ndarray, t: int, N: int, m: int) -> Any:
-    """The least alpha for which two policies overlap on the whole windows from t to t + N."""
-    windows = [slice(u, u + m) for u in range(t, t + N - m + 1, m)]
-    return 1 - min([1, *(overlap(P[each], pi[each], pi_other[each]) for each in windows)])
+def propagated(w: np.ndarray, f: np.ndarray, c: np.ndarray, t: int, N: int) -> Any:
+    """The repaired bound on sp(f[t]), for f = V - V bar."""
+    return w[N] * span(f[t + N]) + (w[:N] * c[t : t + N]).sum()
+
+
+REPAIRED = (
+    r"\mathrm{sp}(V_t - \bar V_t) \le \alpha^{\lfloor N/m \rfloor} \mathrm{sp}(V_{t+N} - \bar V_{t+N})"
+    r" + \sum_{u=t}^{t+N-1} \alpha^{\lfloor (u-t)/m \rfloor}"
+    r" (\mathrm{sp}(r_u - \bar r_u) + 2 \bar\varepsilon_u \mathrm{sp}(\bar V_{u+1}))"
+)
+TWO_OPTIMA = (
+    "The optimal policies of the two models, both run in the first, overlap by at least 1 - alpha "
+    "on the windows that start at t, t + m, and so on. alpha may be 1."
+)
+
+
+@about(
+    id="skip/lemma-1-literal-overlap",
+    place="Lemma 1, with its indices mended and its hypothesis as printed",
+    statement=REPAIRED,
+    reading="In each model Algorithm 1 takes the true kernel as its first estimate, which no data constrain, "
+    "and so plays the optimal policy. That overlaps itself. Here t = 0, N = T = 2 and m = 1.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-1-repaired",
+    ours=True,
+    effort=0.3,
+)
+@forall(S=2, A=2, T=2, **TWO_MODELS)
+def lemma_1_literal_overlap(model: TVMDP, other: TVMDP) -> Any:
+    """Assumption 1 names the wrong pair of policies: Lemma 1 needs the two optimal ones to overlap."""
+    (V, Q), (V_bar, Q_bar) = backward_induction(model.P, model.r), backward_induction(other.P, other.r)
+    alpha = max(contraction(M.P, greedy(Q_M), greedy(Q_M)) for M, Q_M in ((model, Q), (other, Q_bar)))
+    w = literal_assumption_1(alpha, model.T)
+    return span(V[0] - V_bar[0]) <= propagated(w, V - V_bar, stage_costs(model, other, V_bar), 0, model.T)
 
 
 @about(
     id="skip/lemma-1-repaired",
     place="Lemma 1, repaired",
-    statement=r"\mathrm{sp}(V_t - \bar V_t) \le \alpha^{\lfloor N/m \rfloor} \mathrm{sp}(V_{t+N} - \bar V_{t+N})"
-    r" + \sum_{u=t}^{t+N-1} \alpha^{\lfloor (u-t)/m \rfloor}"
-    r" (\mathrm{sp}(r_u - \bar r_u) + 2 \bar\varepsilon_u \mathrm{sp}(\bar V_{u+1}))",
-    reading="The optimal policies of the two models, both run in the first, overlap by at least 1 - alpha "
-    "on the windows that start at t, t + m, and so on. alpha = 1 is allowed.",
+    statement=REPAIRED,
+    reading=TWO_OPTIMA,
     ours=True,
+    proof=["skip/lemma-1-repaired-proof"],
     uses=["skip/span-bound-repaired", "skip/expectation-gap"],
+    effort=0.7,
 )
 @forall(S=range(2, 4), A=range(1, 3), T=range(1, 5), t=range(2), N=range(1, 4), m=range(1, 3), **TWO_MODELS)
 def lemma_1_repaired(model: TVMDP, other: TVMDP, t: int, N: int, m: int) -> Any:
     """Lemma 1 holds once stages t to t + N - 1 are charged, each with the span of its own next value."""
     assume(t + N <= model.T, "N is at most T - t")
     (V, Q), (V_bar, Q_bar) = backward_induction(model.P, model.r), backward_induction(other.P, other.r)
-    alpha = contraction(model.P, greedy(Q), greedy(Q_bar), t, N, m)
-    w, c = weights(alpha, m, N), stage_costs(model, other, V_bar)
+    stages = slice(t, t + N)
+    alpha = contraction(model.P[stages], greedy(Q[stages]), greedy(Q_bar[stages]), m)
+    c = stage_costs(model, other, V_bar)
     show(V=V, V_bar=V_bar, alpha=alpha, c=c)
-    return span(V[t] - V_bar[t]) <= w[N] * span(V[t + N] - V_bar[t + N]) + (w[:N] * c[t : t + N]).sum()
+    return span(V[t] - V_bar[t]) <= propagated(weights(alpha, m, N), V - V_bar, c, t, N)
+
+
+@about(
+    id="skip/lemma-1-repaired-proof",
+    place="Lemma 1, repaired: proof",
+    statement=r"f_t(x) - f_t(y) \le \sum_{u=t}^{t+m-1} \mathrm{sp}(b_u) + (\mu_x - \nu_y) \cdot f_{t+m}"
+    r" \le \sum_{u=t}^{t+m-1} c_u + \alpha \, \mathrm{sp}(f_{t+m}), \quad f = V - \bar V",
+    reading="One window of m steps from t. The lemma follows by chaining windows; the last, short one "
+    "takes alpha = 1.",
+    ours=True,
+    uses=["skip/span-bound-repaired", "skip/expectation-gap"],
+    effort=0.15,
+)
+@forall(S=2, A=range(1, 3), T=range(1, 4), t=range(1), m=range(1, 3), **TWO_MODELS)
+def lemma_1_repaired_proof(model: TVMDP, other: TVMDP, t: int, m: int) -> Any:
+    """Unroll the difference of values along one optimal policy from above, and the other from below."""
+    assume(t + m <= model.T, "the window is in range")
+    (V, Q), (V_bar, Q_bar) = backward_induction(model.P, model.r), backward_induction(other.P, other.r)
+    window = slice(t, t + m)
+    P, pi, pi_bar, f = model.P[window], greedy(Q[window]), greedy(Q_bar[window]), V - V_bar
+    b = np.array(
+        [model.r[u] - other.r[u] + (model.P[u] - other.P[u]) @ V_bar[u + 1] for u in range(t, t + m)]
+    )
+    ends = (multi_step_kernel(P, pi) @ f[t + m])[:, None] - multi_step_kernel(P, pi_bar) @ f[t + m]
+    difference, c = Q[t] - Q_bar[t], stage_costs(model, other, V_bar)[window]
+    return (
+        calc(difference).eq(b[0] + P[0] @ f[t + 1], "add and subtract P V bar", at="split"),
+        calc(chosen(difference, Q_bar[t].argmax(axis=1)))
+        .le(f[t], "V is a maximum", at="below")
+        .le(chosen(difference, Q[t].argmax(axis=1)), "V bar is a maximum", at="above"),
+        calc(f[t][:, None] - f[t])
+        .le(stage_span(b).sum() + ends, "unroll the upper bound from x and the lower from y", at="unroll")
+        .le(c.sum() + ends, "skip/span-bound-repaired at each stage", at="stages")
+        .le(c.sum() + contraction(P, pi, pi_bar, m) * span(f[t + m]), "the end laws overlap", at="overlap"),
+    )

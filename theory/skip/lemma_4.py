@@ -6,8 +6,8 @@ import numpy as np
 
 from ...impl.model import TVMDP
 from ...impl.planning import backward_induction
-from .. import TVMDPs, about, assume, calc, forall, show
-from .quantities import bellman
+from .. import about, assume, calc, forall, show
+from .quantities import MODEL, bellman
 
 SHIFTS = {"S": 2, "A": range(1, 3), "T": range(2, 5), "tau": range(2), "t": range(1, 4)}
 
@@ -27,7 +27,7 @@ def shifted(model: TVMDP, tau: int, t: int) -> tuple[np.ndarray, np.ndarray]:
     proof=["skip/lemma-4-proof"],
     effort=0.05,
 )
-@forall(**SHIFTS, model=TVMDPs("S", "A", "T"))
+@forall(**SHIFTS, model=MODEL)
 def lemma_4(model: TVMDP, tau: int, t: int) -> Any:
     """The optimal values of the shifted model are the shifted optimal values."""
     assume(tau < t < model.T, "t is a time after tau")
@@ -45,7 +45,7 @@ def lemma_4(model: TVMDP, tau: int, t: int) -> Any:
     reading="For any two times tau < t < T, and j from 1 to T - t.",
     effort=0.05,
 )
-@forall(**SHIFTS, model=TVMDPs("S", "A", "T"))
+@forall(**SHIFTS, model=MODEL)
 def lemma_4_proof(model: TVMDP, tau: int, t: int) -> Any:
     """The printed proof of Lemma 4: a base case, and a backward induction."""
     assume(tau < t < model.T, "t is a time after tau")

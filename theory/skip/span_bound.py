@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...impl.measures import distance, span, total_variation
+from ...impl.measures import distance, span
 from .. import Reals, Simplex, about, calc, forall, show
 
 KERNELS = {"P": Simplex("S", "A", "S"), "P_hat": Simplex("S", "A", "S"), "f": Reals("S", low=0, high=1)}
@@ -65,17 +65,3 @@ def span_bound_repaired_proof(P: np.ndarray, P_hat: np.ndarray, f: np.ndarray) -
         .le(2 * np.abs(difference).max(), "the largest and the least entry may differ in sign", at="sup")
         .le(2 * distance(P, P_hat) * span(f), "skip/expectation-gap in each row", at="rows")
     )
-
-
-@about(
-    id="skip/expectation-gap",
-    place="A step of the repairs",
-    statement=r"|p \cdot f - q \cdot f| \le \|p - q\|_{\mathrm{tv}} \, \mathrm{sp}(f)",
-    reading="For any two distributions and any f.",
-    ours=True,
-    effort=0.1,
-)
-@forall(S=range(2, 4), p=Simplex("S"), q=Simplex("S"), f=Reals("S", low=-1, high=1))
-def expectation_gap(p: np.ndarray, q: np.ndarray, f: np.ndarray) -> Any:
-    """Two expectations of f differ by at most the total variation times the span of f."""
-    return abs(p @ f - q @ f) <= total_variation(p, q) * span(f)

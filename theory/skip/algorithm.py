@@ -1,0 +1,148 @@
+"""Algorithm 1 inside a claim: every history that it can meet, from every start."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ...impl.errors import ClaimError, InputError
+from ...impl.model import TVMDP
+from ...impl.skip.certified import CertifiedLikelihood, exact_outcomes, require_enumerable
+from ...impl.skip.closed_forms import frequencies, two_visits
+from ...impl.skip.estimator import MaximumLikelihood
+from ...impl.skip.histories import History, Outcome, enumerate_histories
+from ...impl.skip.optimum import Optimum, held_laws, optimum
+from ...impl.skip.planner import Estimator, Plan, tie_tolerance
+from ...impl.skip.settings import Settings, Variant
+from ..exact.scalar import Scalar
+from ..statement import Chain, show
+
+MOST_STATES_UNPRUNED = 4
+"""Up to here, listing the impossible histories too costs less than branching on their probabilities."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    best: Optimum
+    settings: Settings
+    outcomes: list[Outcome]
+    """One for each start."""
+
+    @property
+    def Delta(self) -> np.ndarray:
+        """(14), indexed [start][t]."""
+        return np.array([outcome.terms for outcome in self.outcomes])
+
+    @property
+    def regret(self) -> np.ndarray:
+        """J*(s) - J_alg(s) for each start. The dynamic regret (9) is its largest entry."""
+        return self.Delta.sum(axis=1)
+
+    def tau(self, t: int) -> int:
+        return max(update for update in self.settings.updates if update <= t)
+
+    def largest(self, f: Callable[[Plan], Any], tau: int) -> Any:
+        """The most that f >= 0 can be at the plan made at tau, over all starts and histories."""
+        return max(outcome.largest(f, self.settings.updates.index(tau)) for outcome in self.outcomes)
+
+    def expected(self, f: Callable[[Plan], Any], tau: int | None = None) -> np.ndarray:
+        """For each start, the mean of f at the plan made at tau, or of its sum over all the plans."""
+        update = None if tau is None else self.settings.updates.index(tau)
+        return np.array([outcome.expected(f, update) for outcome in self.outcomes])
+
+    def at_skip(self, f: Callable[[Plan, int], np.ndarray], t: int) -> np.ndarray:
+        """For each start, the mean of f(plan, s_tau)[s_t], for the algorithm as analysed."""
+        P, tau = self.best.P, self.tau(t)
+        held = held_laws(P, tau, t)[-1]
+
+        def mean(start: int, plan: Plan) -> Any:
+            law = np.eye(len(held), dtype=P.dtype)[start]
+            if plan.data:
+                last = plan.data[-1]
+                law = held_laws(P, last.t + 1, tau)[-1][last.s_next][last.a]
+            return sum(law[s] * (held[s][plan.rule[s]] @ f(plan, s)) for s in range(len(law)))
+
+        update = self.settings.updates.index(tau)
+        return np.array(
+            [each.expected(functools.partial(mean, s), update) for s, each in enumerate(self.outcomes)]
+        )
+
+    def for_each_plan(self, steps: Callable[[Plan], list[Chain]], tau: int) -> list[Chain]:
+        """The steps of a proof, at every plan that can be made at tau."""
+        update = self.settings.updates.index(tau)
+        histories = [history for outcome in self.outcomes for history in outcome.levels[update]]
+        distinct = histories if histories[0].data else histories[:1]
+        return [_if_possible(each, chain) for each in distinct for chain in steps(each.plans[-1])]
+
+
+def _if_possible(history: History, chain: Chain) -> Chain:
+    """The chain, or one of zeros if the history cannot happen."""
+
+    def kept(side: Any) -> Any:
+        return np.where(history.probability > 0, side, 0)
+
+    steps = tuple(step._replace(lhs=kept(step.lhs), rhs=kept(step.rhs)) for step in chain.steps)
+    return Chain(steps[-1].rhs, steps)
+
+
+def up_to(t: int, updates: tuple[int, ...]) -> tuple[int, ...]:
+    """The updates that bear on what happens up to time t."""
+    return tuple(update for update in updates if update <= t)
+
+
+def run(model: TVMDP, settings: Settings, estimator: Estimator | None = None) -> Run:
+    """Without an `estimator`, the plans use the maximiser of (4) that is nearest to uniform."""
+    best = optimum(model)
+    show(V=best.V, V_tilde=best.V_span)
+    observations = len(settings.updates) - settings.variant.plans_first
+    if estimator is None and observations <= 2 and model.S <= MOST_STATES_UNPRUNED:
+        estimator = two_visits(model)
+    if estimator is not None:
+        return Run(best, settings, enumerate_histories(model, settings, estimator, best=best))
+    outcomes, error = _solved_in_plain_python(model, settings)
+    if error:
+        show(estimate_error=error)
+    return Run(best, settings, outcomes)
+
+
+def every_reading(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any) -> list[Run]:
+    """A run for each mixture of the listing and the analysis, and each initial rule, on a fixed kernel."""
+    runs = []
+    for choices in product((True, False), repeat=3):
+        variant = Variant(*choices)
+        for rule in [None] if variant.plans_first else product(range(model.A), repeat=model.S):
+            settings = Settings(updates, lookahead, beta, variant, initial_rule=rule)
+            runs.append(run(model, settings, frequencies(model)))
+    return runs
+
+
+def _solved(model: TVMDP, settings: Settings) -> tuple[list[Outcome], Any]:
+    """The outcomes where (4) has no closed form, and a bound on the error of any irrational estimate."""
+    P, r, drift = (array.view(np.ndarray) for array in (model.P, model.r, model.drift))
+    if any(isinstance(x, Scalar) for x in (*P.flat, *r.flat, settings.beta)):
+        raise ClaimError("(4) has no closed form at these sizes, so the claim needs a model of known numbers")
+    model = TVMDP(P, r, drift)
+    try:
+        if P.dtype != object:
+            require_enumerable(model, settings)
+            fast = MaximumLikelihood(model.S, model.A, drift)
+            tolerance = tie_tolerance(r, settings)
+            return enumerate_histories(model, settings, fast, prune=True, tolerance=tolerance), 0
+        outcomes = exact_outcomes(model, settings)
+    except InputError as error:
+        raise ClaimError(
+            "the histories of Algorithm 1 cannot be listed exactly here; use fewer updates, or estimate the "
+            f"regret with `lemmacheck simulate skip-update` ({str(error).partition('. ')[0]})"
+        ) from None
+    certified = CertifiedLikelihood(model.exact())
+    plans = [history.plans[-1] for outcome in outcomes for level in outcome.levels for history in level]
+    rows = [row for plan in plans for row in certified.rows(plan.data, plan.t, plan.H)]
+    return outcomes, max(max(row.P_error, row.u_error) for row in rows)
+
+
+# A claim runs the functions that it names with exact meaning. The solvers propose in floats, so they
+# must run as written, and a partial is not rewritten.
+_solved_in_plain_python = functools.partial(_solved)

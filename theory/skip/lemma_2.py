@@ -1,0 +1,258 @@
+"""Lemma 2 and its proof (Appendix C): the regret at an update time."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...impl.measures import span, total_variation
+from ...impl.model import TVMDP
+from ...impl.planning import greedy
+from ...impl.skip.discrepancies import estimation_errors, largest_bonuses
+from ...impl.skip.optimum import Optimum, optimum
+from ...impl.skip.planner import Plan, make_plan
+from ...impl.skip.printed_bound import update_bound
+from ...impl.skip.settings import LISTED, Settings
+from .. import TVMDPs, about, assume, calc, forall, show
+from ..statement import Chain
+from .algorithm import Run, run, up_to
+from .quantities import (
+    ALGORITHM,
+    AS_PRINTED,
+    MODEL,
+    action_span,
+    assumption_1,
+    bellman,
+    chosen,
+    contraction,
+    literal_assumption_1,
+)
+
+PRINTED = (
+    r"\Delta_t \le \alpha^{\lfloor (H_t-1)/m \rfloor} \tilde V + \hat\delta_{t,0} + \hat\varepsilon_{t,0} \tilde V"
+    r" + 2 \sum_{j=1}^{H_t-1} \alpha^{\lfloor (j-1)/m \rfloor}"
+    r" (\hat\varepsilon_{t,j} \tilde W_t + \hat\delta_{t,j})"
+)
+
+
+def at_update(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, t: int) -> Run:
+    assume(t in updates, "t is an update time")
+    return run(model, Settings(up_to(t, updates), lookahead, beta))
+
+
+def printed_bound(algorithm: Run, w: np.ndarray, t: int) -> Any:
+    """Lemma 2's right side, at its largest over the starts and the histories."""
+    return algorithm.largest(partial(update_bound, algorithm.best, w), t)
+
+
+@about(
+    id="skip/lemma-2",
+    place="Lemma 2 (Appendix B)",
+    statement=PRINTED,
+    reading=AS_PRINTED,
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-2-repaired",
+    proof=["skip/lemma-2-proof"],
+    uses=["skip/span-bound", "skip/lemma-1"],
+    effort=2,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=range(2, 4), m=1, t=range(2), **ALGORITHM)
+def lemma_2(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
+    """The regret at an update is bounded by the truncation of the plan and the errors of its estimate.
+
+    The error of the first stage, epsilon hat_0 V tilde, lacks a factor 2.
+    """
+    algorithm, w = at_update(model, updates, lookahead, beta, t), assumption_1(m, model)
+    show(
+        Delta=algorithm.Delta[:, t],
+        epsilon_hat_0=algorithm.largest(lambda plan: estimation_errors(model.P, plan)[0], t),
+        delta_hat_0=algorithm.largest(lambda plan: largest_bonuses(plan)[0], t),
+        W_tilde=algorithm.largest(lambda plan: span(plan.W, axis=1).max(), t),
+    )
+    return algorithm.Delta[:, t] <= printed_bound(algorithm, w, t)
+
+
+def bonus_spans(plan: Plan) -> np.ndarray:
+    """Appendix C's own delta hat_{t,j}: a span over the actions, and with no beta."""
+    return action_span(plan.u).max(axis=-1)
+
+
+def tail_bound(best: Optimum, w: np.ndarray, m: int, plan: Plan) -> Any:
+    """Appendix C's bound on sp(V_{t+1} - W_1). A stage takes the span of W after its block."""
+    H, epsilon, delta = plan.H, estimation_errors(best.P, plan), bonus_spans(plan)
+    after = {j: m * min((j - 1) // m + 1, (H - 1) // m) + 1 for j in range(1, H)}
+    stages = sum(w[j - 1] * (epsilon[j] * span(plan.W[i]) + delta[j]) for j, i in after.items())
+    return w[H - 1] * best.spans[plan.t + H] + 2 * stages
+
+
+def tail(best: Optimum, plan: Plan) -> Any:
+    return span(best.V[plan.t + 1] - plan.W[1])
+
+
+def first_split(best: Optimum, plan: Plan) -> np.ndarray:
+    """The right side of the display after "we obtain", for each state."""
+    return action_span(plan.u[0]) + action_span(best.P[plan.t] @ best.V[plan.t + 1] - plan.P_hat @ plan.W[1])
+
+
+def printed_steps(best: Optimum, w: np.ndarray, m: int, plan: Plan) -> list[Chain]:
+    """Appendix C for one plan, at every state s_t."""
+    t, H, Z, W, P_hat, u = plan.t, plan.H, plan.Z, plan.W, plan.P_hat, plan.u
+    P, Q, V = best.P[t], best.Q[t], best.V[t + 1]
+    optimal, gap = Q.argmax(axis=1), chosen(best.gaps[t], plan.rule)
+    errors = chosen(Q - Z, optimal) - chosen(Q - Z, plan.rule)
+    from_estimate, from_tail = action_span((P - P_hat) @ V), action_span(P_hat @ (V - W[1]))
+    epsilon, delta = estimation_errors(best.P, plan), bonus_spans(plan)
+    first_stage, later = delta[0] + epsilon[0] * span(V), tail_bound(best, w, m, plan)
+    W_span = span(W, axis=1).max()
+    uniform = (w[H - 1] + epsilon[0]) * best.V_span + delta[0]
+    uniform = uniform + 2 * sum(w[j - 1] * (epsilon[j] * W_span + delta[j]) for j in range(1, H))
+    recursion = [bellman(P_hat, best.r[t + h] + plan.beta * u[h], W[h + 1]) for h in range(H)]
+    return [
+        calc(W[:H]).eq(np.array(recursion), "(7) obeys Bellman's recursion", at="C1"),
+        calc(gap)
+        .eq(errors + chosen(Z, optimal) - chosen(Z, plan.rule), "add and subtract Z twice", at="C2")
+        .le(errors, "the action taken is greedy for Z", at="C3")
+        .le(action_span(Q - Z), "a difference of two entries is at most the span", at="C4")
+        .eq(action_span(P @ V - P_hat @ W[1] - plan.beta * u[0]), "expand Q and Z", at="C5")
+        .le(
+            first_split(best, plan), "the bonus loses its beta, which may exceed 1", at="C6", expect="refuted"
+        )
+        .le(delta[0] + from_estimate + from_tail, "add and subtract P hat V", at="C7"),
+        calc(from_estimate).le(
+            total_variation(P, P_hat).max(axis=1) * span(V),
+            "the span bound before (16) is missing a factor 2",
+            at="C8",
+            expect="refuted",
+        ),
+        calc(from_tail).le(tail(best, plan), "averages stay in range", at="C9"),
+        calc(gap).le(first_stage + tail(best, plan), "(16) inherits C6 and C8", at="eq16", expect="refuted"),
+        calc(tail(best, plan)).le(
+            later, "Lemma 1, with the wrong span of W and of the bonus", at="C11", expect="refuted"
+        ),
+        calc(gap)
+        .le(first_stage + later, "the conclusion inherits (16) and C11", at="C12", expect="refuted")
+        .le(uniform, "each span is at most V tilde or W tilde", at="C14-spans"),
+        calc(delta).le(
+            largest_bonuses(plan),
+            "the proof's delta hat lacks the lemma's beta",
+            at="C14-bonus",
+            expect="refuted",
+        ),
+    ]
+
+
+@about(
+    id="skip/lemma-2-proof",
+    place="Proof of Lemma 2 (Appendix C)",
+    statement=r"g_t(s, a^{\mathrm{alg}}) \le \mathrm{sp}(Q_t(s, \cdot) - \hat Z_{t,0}(s, \cdot))"
+    r" \le \hat\delta_{t,0} + \hat\varepsilon_{t,0} \, \mathrm{sp}(V_{t+1}) + \mathrm{sp}(V_{t+1} - \hat W_{t,1})",
+    reading=AS_PRINTED + " An equals sign that can only be meant as an inequality is read as one.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-2-repaired-proof",
+    uses=["skip/span-bound", "skip/lemma-1", "skip/greedy-gap", "skip/span-of-sum", "skip/span-of-averages"],
+    effort=2,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=3, m=range(1, 3), t=range(2), **ALGORITHM)
+def lemma_2_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
+    """The printed proof of Lemma 2, step by step."""
+    algorithm, w = at_update(model, updates, lookahead, beta, t), assumption_1(m, model)
+    best = algorithm.best
+    worst_gap = algorithm.largest(lambda plan: chosen(best.gaps[t], plan.rule).max(), t)
+    return (
+        algorithm.for_each_plan(partial(printed_steps, best, w, m), t),
+        calc(algorithm.Delta[:, t]).le(worst_gap, "a bound at every state bounds the mean", at="C13"),
+    )
+
+
+@about(
+    id="skip/lemma-2-proof-readings",
+    place="Appendix C, read in other ways",
+    statement=r"\mathrm{sp}(V_{t+1} - \hat W_{t,1}) \le \alpha^{\lfloor (H-1)/m \rfloor} \mathrm{sp}(V_{t+H})"
+    r" + 2 \sum_{j=1}^{H-1} \alpha^{\lfloor (j-1)/m \rfloor}"
+    r" (\hat\varepsilon_{t,j} \, \mathrm{sp}(\hat W_{t,i(j)}) + \hat\delta_{t,j})",
+    reading=AS_PRINTED + " Times 0 and 1 are updates, and each link says what it fixes.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-2-repaired-proof",
+    effort=0.3,
+)
+@forall(S=2, A=range(1, 3), T=3, lookahead=3, model=MODEL, beta=ALGORITHM["beta"])
+def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
+    """The two faults of Appendix C's use of Lemma 1, each alone, and its equals sign taken literally."""
+    plain, bonus = (run(model, Settings((0, 1), lookahead, each)) for each in (0, beta))
+    best, w = plain.best, {m: assumption_1(m, model) for m in (2, 1)}
+
+    def use_of_lemma_1(m: int, why: str, at: str, expect: str | None, plan: Plan) -> list[Chain]:
+        return [calc(tail(best, plan)).le(tail_bound(best, w[m], m, plan), why, at=at, expect=expect)]
+
+    def literal(plan: Plan) -> list[Chain]:
+        gap = chosen(best.gaps[0], plan.rule)
+        return [calc(gap).eq(first_split(best, plan), "printed with =", at="C6-equality", expect="refuted")]
+
+    sound = partial(use_of_lemma_1, 1, "m = 1 and no bonus", "C11-plain", None)
+    return (
+        [plain.for_each_plan(sound, t) for t in (0, 1)],
+        plain.for_each_plan(
+            partial(use_of_lemma_1, 2, "m = 2: the wrong span of W", "C11-index", "refuted"), 0
+        ),
+        bonus.for_each_plan(partial(use_of_lemma_1, 1, "u varies over states", "C11-bonus", "refuted"), 1),
+        plain.for_each_plan(literal, 0),
+    )
+
+
+@about(
+    id="skip/lemma-2-literal-overlap",
+    place="Lemma 2, with a perfect estimate and its hypothesis as printed",
+    statement=r"\Delta_0 \le \alpha^{H_0-1} \tilde V",
+    reading="The kernel is fixed and the estimate equals it. There is no bonus, every time is an update, and "
+    "only the algorithm's rules must overlap the optimal policy, with m = 1.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-2-repaired",
+    effort=2,
+)
+@forall(S=2, A=3, T=4, lookahead=3, model=TVMDPs("S", "A", "T", drift=0))
+def lemma_2_literal_overlap(model: TVMDP, lookahead: int) -> Any:
+    """A plan may count on later actions that are never taken, and Assumption 1 says nothing of those."""
+    best, T = optimum(model), model.T
+    plans = [make_plan(model.r, t, model.P[t], 0 * model.r[t : t + lookahead], 0) for t in range(T)]
+    rules = np.array([greedy(plan.Z) for plan in plans])
+    w, first = literal_assumption_1(contraction(model.P, greedy(best.Q), rules), T), plans[0]
+    return (
+        calc(chosen(best.gaps[0], first.rule)).le(
+            update_bound(best, w, first), "the lemma itself", at="lemma-2", expect="refuted"
+        ),
+        calc(tail(best, first)).le(
+            tail_bound(best, w, 1, first), "its use of Lemma 1", at="C11", expect="refuted"
+        ),
+    )
+
+
+@about(
+    id="skip/lemma-2-as-listed",
+    place="Lemma 2, for the listing of Algorithm 1",
+    statement=PRINTED,
+    reading="The algorithm acts by its old rule and then plans, as its listing says. Every time is an update, "
+    "and there is one state, so that (4) has one maximiser. t is not 0, so the initial rule plays no part.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/theorem-1-repaired-as-listed",
+    effort=0.05,
+)
+@forall(S=1, A=2, T=3, lookahead=range(1, 3), t=1, model=MODEL)
+def lemma_2_as_listed(model: TVMDP, lookahead: int, t: int) -> Any:
+    """As listed, the action at an update comes from the previous plan, so it need not be greedy."""
+    algorithm = run(model, Settings(tuple(range(t + 1)), lookahead, variant=LISTED))
+    bound = printed_bound(algorithm, assumption_1(1, model), t)
+
+    def greediness(plan: Plan) -> list[Chain]:
+        _, s, a, _ = plan.data[-1]
+        optimal = algorithm.best.Q[t, s].argmax()
+        return [calc(plan.Z[s][optimal]).le(plan.Z[s][a], "the old rule acts", at="C3", expect="refuted")]
+
+    return (
+        calc(algorithm.Delta[:, t]).le(bound, "the lemma itself", at="lemma-2", expect="refuted"),
+        algorithm.for_each_plan(greediness, t),
+    )

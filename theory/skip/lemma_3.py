@@ -1,0 +1,224 @@
+"""Lemma 3 and its proof (Appendix D): the regret at a skip time."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.measures import span, total_variation
+from ...impl.model import TVMDP
+from ...impl.planning import backward_induction
+from ...impl.skip.closed_forms import prescribed
+from ...impl.skip.discrepancies import kernel_change, reward_change
+from ...impl.skip.optimum import Optimum
+from ...impl.skip.printed_bound import shift_bound, skip_bound
+from ...impl.skip.settings import Settings
+from .. import TVMDPs, about, assume, calc, forall, show
+from .algorithm import Run, every_reading, run, up_to
+from .lemma_4 import shifted
+from .quantities import ALGORITHM, AS_PRINTED, MODEL, action_span, assumption_1, chosen
+
+PRINTED = (
+    r"\Delta_t \le \Delta_\tau + \alpha^{\lfloor (T-t)/m \rfloor} \tilde V + \bar\delta_{\tau,t}"
+    r" + \bar\varepsilon_{\tau,t} \tilde V + 2 \sum_{j=0}^{T-t} \alpha^{\lfloor j/m \rfloor}"
+    r" (\bar\varepsilon_{\tau,\tau+j} \tilde V + \bar\delta_{\tau,\tau+j})"
+)
+
+
+def at_skip(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, t: int) -> tuple[Run, int]:
+    """The algorithm up to the skip time t, and tau."""
+    assume(t < model.T, "t is before the end")
+    assume(t not in updates, "t is a skip time")
+    algorithm = run(model, Settings(up_to(t, updates), lookahead, beta))
+    return algorithm, algorithm.tau(t)
+
+
+def term_III(algorithm: Run, t: int) -> np.ndarray:
+    """The state mismatch: what the rule loses by reading s_tau in place of s_t, for each start."""
+    Q = algorithm.best.Q[t]
+    return algorithm.at_skip(lambda plan, stale: chosen(Q, plan.rule) - Q.T[plan.rule[stale]], t)
+
+
+def term_I(algorithm: Run, t: int) -> np.ndarray:
+    gaps = algorithm.best.gaps[algorithm.tau(t)]
+    return algorithm.at_skip(lambda plan, _: chosen(gaps, plan.rule), t)
+
+
+def term_II(algorithm: Run, t: int) -> np.ndarray:
+    change = action_span(algorithm.best.Q[t] - algorithm.best.Q[algorithm.tau(t)])
+    return algorithm.at_skip(lambda *_: change, t)
+
+
+@about(
+    id="skip/lemma-3",
+    place="Lemma 3 (Appendix B)",
+    statement=PRINTED,
+    reading=AS_PRINTED + " G_t is read as Delta_t.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/lemma-3-repaired",
+    proof=["skip/lemma-3-proof"],
+    uses=["skip/lemma-1", "skip/lemma-4"],
+    effort=0.5,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 3), m=range(1, 3), t=range(1, 3), **ALGORITHM)
+def lemma_3(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
+    """The regret at a skip time exceeds that at the last update only by terms of drift and truncation.
+
+    No term pays for acting on a stale state, which costs something even when nothing drifts.
+    """
+    algorithm, tau = at_skip(model, updates, lookahead, beta, t)
+    best, Delta, w = algorithm.best, algorithm.Delta, assumption_1(m, model)
+    show(
+        Delta_tau=Delta[:, tau],
+        Delta_t=Delta[:, t],
+        epsilon_bar=kernel_change(model.P[t], model.P[tau]),
+        delta_bar=reward_change(model.r[t], model.r[tau]),
+        state_mismatch=term_III(algorithm, t),
+    )
+    return Delta[:, t] <= Delta[:, tau] + skip_bound(best, w, tau, t)
+
+
+def change_bound(best: Optimum, tau: int, t: int, V_span: Any, later: int = 0, factor: int = 1) -> Any:
+    """Appendix D's bound on term (II). `later` and `factor` are the two edits that it needs."""
+    kernels = factor * kernel_change(best.P[t], best.P[tau]) * V_span
+    return reward_change(best.r[t], best.r[tau]) + kernels + span(best.V[t + later] - best.V[tau + later])
+
+
+@about(
+    id="skip/lemma-3-proof",
+    place="Proof of Lemma 3 (Appendix D)",
+    statement=r"\Delta_t \le \mathbb{E}[(\mathrm{I}) + (\mathrm{II}) + (\mathrm{III})],"
+    r" \quad (\mathrm{III}) = Q_t(s_t, \pi_\tau(s_t)) - Q_t(s_t, \pi_\tau(s_\tau))",
+    reading=AS_PRINTED + " An equals sign that can only be meant as an inequality is read as one.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/lemma-3-repaired-proof",
+    uses=["skip/lemma-1", "skip/lemma-4", "skip/gap-difference", "skip/expectation-gap"],
+    effort=1,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=2, m=1, t=range(1, 3), **ALGORITHM)
+def lemma_3_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
+    """The printed proof of Lemma 3, step by step. It bounds three terms, and adds up only two."""
+    algorithm, tau = at_skip(model, updates, lookahead, beta, t)
+    best, Delta, w = algorithm.best, algorithm.Delta, assumption_1(m, model)
+    P, V, Q = model.P[t], best.V, best.Q
+    first, second, third = term_I(algorithm, t), term_II(algorithm, t), term_III(algorithm, t)
+    ends = algorithm.at_skip(lambda plan, _: V[t] - V[tau] + chosen(Q[tau] - Q[t], plan.rule), t)
+    change, V_bar = action_span(Q[t] - Q[tau]), backward_induction(*shifted(model, tau, t))[0]
+    stale = (
+        action_span(model.r[t]) + total_variation(P[:, None], P[:, :, None]).max(axis=(1, 2)) * best.V_span
+    )
+    lemma = Delta[:, tau] + skip_bound(best, w, tau, t)
+    show(term_I=first, term_II=second, term_III=third)
+    return (
+        calc(Delta[:, t])
+        .eq(first + ends + third, "four differences telescope", at="D1")
+        .le(first + second + third, "two of them are at most a span", at="D2"),
+        calc(first).le(
+            Delta[:, tau],
+            "term (I) is averaged over s_t, and Delta_tau over s_tau",
+            at="D3",
+            expect="refuted",
+        ),
+        calc(change).le(
+            change_bound(best, tau, t, best.spans[t]),
+            "term (II) needs the next stage's values, and is missing a factor 2",
+            at="D4",
+            expect="refuted",
+        ),
+        calc(change).le(
+            change_bound(best, tau, t, best.V_span), "D4 again, with V tilde", at="D5", expect="refuted"
+        ),
+        calc(span(V[tau] - V[t])).eq(span(V[tau] - V_bar[tau]), "Lemma 4", at="D6"),
+        calc(span(V[tau] - V[t])).le(
+            shift_bound(best, w, tau, t),
+            "Lemma 1 must compare stage tau + j with t + j, not with tau",
+            at="D7",
+            expect="refuted",
+        ),
+        calc(action_span(Q[t])).le(stale, "term (III), the state mismatch, is bounded here", at="D8"),
+        calc(lemma + third).le(
+            lemma, "the final sum drops term (III), the state mismatch", at="D9", expect="refuted"
+        ),
+    )
+
+
+@about(
+    id="skip/lemma-3-proof-readings",
+    place="Appendix D, read in other ways",
+    statement=r"\mathrm{sp}(Q_t(s, \cdot) - Q_\tau(s, \cdot)) \le \bar\delta_{\tau,t}"
+    r" + 2 \bar\varepsilon_{\tau,t} \, \mathrm{sp}(V_{t+1}) + \mathrm{sp}(V_{t+1} - V_{\tau+1})",
+    reading=AS_PRINTED + " The one update is at time 0, and each link says what it changes.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/lemma-3-repaired-proof",
+    effort=0.3,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=1, t=1, model=MODEL)
+def lemma_3_proof_readings(model: TVMDP, lookahead: int, t: int) -> Any:
+    """Appendix D's equals signs taken literally, and the edits of its steps that are not enough."""
+    algorithm, tau = at_skip(model, (0,), lookahead, 0, t)
+    best, Delta, w = algorithm.best, algorithm.Delta, assumption_1(1, model)
+    first, second, third = term_I(algorithm, t), term_II(algorithm, t), term_III(algorithm, t)
+    change, spans, N = action_span(best.Q[t] - best.Q[tau]), best.spans, model.T - t
+    errors = kernel_change(model.P, model.P[tau]) * best.V_span + np.abs(model.r - model.r[tau]).max(
+        axis=(1, 2)
+    )
+    false = {"expect": "refuted"}
+    return (
+        calc(Delta[:, t]).eq(first + second + third, "printed with =", at="D2-equality", **false),
+        calc(first).eq(Delta[:, tau], "printed with =", at="D3-equality", **false),
+        calc(change).le(
+            change_bound(best, tau, t, spans[t + 1], 1), "next values only", at="D4-next", **false
+        ),
+        calc(change).le(change_bound(best, tau, t, spans[t], 0, 2), "factor 2 only", at="D4-double", **false),
+        calc(change).le(change_bound(best, tau, t, spans[t + 1], 1, 2), "both edits", at="D4-both"),
+        calc(span(best.V[tau] - best.V[t])).le(
+            w[N] * best.V_span + 2 * (w[: N + 1] * errors[: N + 1]).sum(),
+            "with delta bar as a largest absolute difference",
+            at="D7-sup",
+            **false,
+        ),
+    )
+
+
+@about(
+    id="skip/lemma-3-without-stale-state",
+    place="Lemma 3, where term (III) is zero",
+    statement=PRINTED,
+    reading="The kernel is fixed and the estimate equals it. The one plan takes the same action in every "
+    "state, so the stale state changes nothing. Every two policies overlap.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/lemma-3-repaired",
+    ours=True,
+    effort=0.5,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 4), t=range(1, 3), model=TVMDPs("S", "A", "T", drift=0))
+def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
+    """The dropped term is not the only fault of Lemma 3."""
+    assume(t < model.T, "t is before the end")
+    algorithm = run(model, Settings((0,), lookahead), prescribed(model.P))
+    rule, Delta = algorithm.outcomes[0].histories[0].plans[0].rule, algorithm.Delta
+    assume(rule == rule[0], "the rule ignores the state")
+    return Delta[:, t] <= Delta[:, 0] + skip_bound(algorithm.best, assumption_1(1, model), 0, t)
+
+
+@about(
+    id="skip/lemma-3-every-reading",
+    place="Lemma 3, under every reading of Algorithm 1",
+    statement=PRINTED,
+    reading="The lemma need hold under just one mixture of the listing and the analysis, for just one initial "
+    "rule. The kernel is fixed, there is no bonus, times 0 to tau are the updates, and every two policies overlap.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/lemma-3-repaired",
+    effort=1,
+)
+@forall(S=2, A=2, T=4, lookahead=1, tau=1, t=3, model=TVMDPs("S", "A", "T", drift=0))
+def lemma_3_every_reading(model: TVMDP, lookahead: int, tau: int, t: int) -> Any:
+    """One model breaks Lemma 3 however the differences between the listing and the analysis are settled."""
+    assume(tau < t < model.T, "t is a skip time")
+    runs = every_reading(model, tuple(range(tau + 1)), lookahead, 0)
+    growth = min((each.Delta[:, t] - each.Delta[:, tau]).max() for each in runs)
+    return growth <= skip_bound(runs[0].best, assumption_1(1, model), tau, t)

@@ -1,0 +1,124 @@
+"""This project's repair of Lemma 3, which pays for the stale state."""
+
+from typing import Any
+
+from ...impl.measures import span
+from ...impl.model import TVMDP
+from ...impl.planning import greedy
+from ...impl.skip.discrepancies import action_influence, kernel_change, reward_change
+from ...impl.skip.mixing import weights
+from ...impl.skip.optimum import optimum
+from ...impl.skip.repaired_bound import state_mismatch, state_mismatch_bound, time_mismatch
+from .. import about, assume, calc, forall, informative, show
+from .lemma_3 import at_skip
+from .quantities import ALGORITHM, AS_REPAIRED, MODEL, action_span, contraction, mixing
+
+TIME_MISMATCH = (
+    r"D_{\tau,t} = \bar\delta_{\tau,t} + 2 \bar\varepsilon_{\tau,t} \mathrm{sp}(V_{t+1})"
+    r" + \kappa_\tau \Big( \alpha^{\lfloor N/m \rfloor} \mathrm{sp}(V_{T-t+\tau})"
+    r" + \sum_{j=1}^{N} \alpha^{\lfloor (j-1)/m \rfloor} (\mathrm{sp}(r_{\tau+j} - r_{t+j})"
+    r" + 2 \bar\varepsilon_{\tau+j,t+j} \mathrm{sp}(V_{t+j+1})) \Big), \quad N = T - t - 1"
+)
+
+
+@about(
+    id="skip/lemma-3-repaired",
+    place="Lemma 3, repaired",
+    statement=r"\Delta_t \le \Delta_\tau + D_{\tau,t} + S_{\tau,t}, \quad"
+    r" S_{\tau,t} = \max_{s,a} (\mathbb{E}[g_t(s_t, a) \mid s_\tau = s] - g_t(s, a))",
+    reading=AS_REPAIRED + " In S the action a is held from tau. D is that of skip/time-mismatch.",
+    ours=True,
+    proof=["skip/lemma-3-repaired-proof"],
+    uses=["skip/time-mismatch"],
+    effort=0.7,
+)
+@forall(S=2, A=2, T=range(2, 5), lookahead=2, m=range(1, 3), t=range(1, 4), **ALGORITHM)
+def lemma_3_repaired(
+    model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int
+) -> Any:
+    """The regret at a skip time is at most that at the update, plus a time and a state mismatch."""
+    algorithm, tau = at_skip(model, updates, lookahead, beta, t)
+    best, Delta = algorithm.best, algorithm.Delta
+    D, S = time_mismatch(best, mixing(best, m), tau, t), state_mismatch(best, tau, t)
+    show(Delta_tau=Delta[:, tau], Delta_t=Delta[:, t], time_mismatch=D, state_mismatch=S)
+    informative(Delta[:, tau] + D + S < best.gaps[t].max())
+    return Delta[:, t] <= Delta[:, tau] + D + S
+
+
+@about(
+    id="skip/lemma-3-repaired-proof",
+    place="Lemma 3, repaired: proof",
+    statement=r"\Delta_t \le \mathbb{E} \, g_t(s_\tau, a) + S_{\tau,t}"
+    r" \le \mathbb{E} \, g_\tau(s_\tau, a) + D_{\tau,t} + S_{\tau,t} = \Delta_\tau + D_{\tau,t} + S_{\tau,t}",
+    reading=AS_REPAIRED,
+    ours=True,
+    uses=["skip/gap-difference", "skip/span-bound-repaired", "skip/lemma-1-repaired", "skip/lemma-4"],
+    effort=0.3,
+)
+@forall(S=2, A=2, T=range(3, 5), lookahead=2, m=1, t=range(1, 3), **ALGORITHM)
+def lemma_3_repaired_proof(
+    model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int
+) -> Any:
+    """Move the state back to s_tau first, and then the time back to tau."""
+    algorithm, tau = at_skip(model, updates, lookahead, beta, t)
+    best, P, r = algorithm.best, model.P, model.r
+    V, g = best.V, best.gaps
+    D, S = time_mismatch(best, mixing(best, m), tau, t), state_mismatch(best, tau, t)
+    then, now = (
+        algorithm.at_skip(lambda plan, s, u=u: 0 * V[0] + g[u, s][plan.rule[s]], t) for u in (tau, t)
+    )
+    parts = r[t] - r[tau], (P[t] - P[tau]) @ V[t + 1], P[tau] @ (V[t + 1] - V[tau + 1])
+    own = reward_change(r[t], r[tau]) + 2 * kernel_change(P[t], P[tau]) * best.spans[t + 1]
+    return (
+        calc(algorithm.Delta[:, t])
+        .le(now + S, "the action is held, so S pays for the state's moving", at="state")
+        .le(then + D + S, "D pays for the time's passing, by the steps below", at="time")
+        .eq(algorithm.Delta[:, tau] + D + S, "the state is now s_tau", at="inherited"),
+        calc((g[t] - g[tau]).max(axis=1))
+        .le(action_span(best.Q[t] - best.Q[tau]), "skip/gap-difference", at="gap")
+        .le(sum(action_span(part) for part in parts), "rewards, kernels and values change", at="split")
+        .le(own + action_influence(P[tau]) * span(V[t + 1] - V[tau + 1]), "the span bounds", at="spans")
+        .le(D, "the repaired Lemma 1, against the shifted model of Lemma 4", at="lemma-1"),
+    )
+
+
+@about(
+    id="skip/time-mismatch",
+    place="Lemma 3, repaired: the time mismatch",
+    statement=r"g_t(s, a) - g_\tau(s, a) \le " + TIME_MISMATCH,
+    reading="alpha is the least that the proof allows: that of the optimal policy against its own shift.",
+    ours=True,
+    uses=["skip/lemma-1-repaired", "skip/lemma-4"],
+    effort=0.5,
+)
+@forall(S=range(2, 4), A=2, T=range(2, 6), tau=range(1), t=range(1, 3), m=range(1, 3), model=MODEL)
+def gap_over_time(model: TVMDP, tau: int, t: int, m: int) -> Any:
+    """The gap of an action at a state grows with time by at most D."""
+    assume(tau < t < model.T, "t is a time after tau")
+    best, stages = optimum(model), slice(tau + 1, tau + model.T - t)
+    pi = greedy(best.Q)
+    alpha = contraction(model.P[stages], pi[stages], pi[t + 1 :], m)
+    return best.gaps[t] - best.gaps[tau] <= time_mismatch(best, weights(alpha, m, model.T), tau, t)
+
+
+@about(
+    id="skip/state-mismatch",
+    place="Lemma 3, repaired: the state mismatch",
+    statement=r"0 \le S_{\tau,t} \le p \, \min(\sigma, \max_s \mathrm{sp}(r_t(s, \cdot))"
+    r" + \kappa_t \, \mathrm{sp}(V_{t+1}))",
+    reading="p is the largest chance that a held action has moved the state. sigma bounds how the action "
+    "values at time t differ between two states, from the rewards and kernels.",
+    ours=True,
+    uses=["skip/gap-difference", "skip/expectation-gap"],
+    effort=0.1,
+)
+@forall(S=range(2, 4), A=2, T=range(2, 5), tau=range(1), t=range(1, 3), model=MODEL)
+def stale_state(model: TVMDP, tau: int, t: int) -> Any:
+    """The state mismatch is small if the state seldom moves, or if states or actions are alike."""
+    assume(tau < t < model.T, "t is a time after tau")
+    best = optimum(model)
+    return (
+        calc(0)
+        .le(state_mismatch(best, tau, t), "an optimal action has no gap", at="nonnegative")
+        .le(state_mismatch_bound(best, tau, t), "only a state that has moved costs anything", at="moved")
+    )

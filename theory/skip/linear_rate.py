@@ -1,0 +1,143 @@
+"""The abstract's rate: a skip interval costs in proportion to its length and to the drift."""
+
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.skip.discrepancies import action_influence, kernel_change, stage_span
+from ...impl.skip.mixing import alpha_optimal, weights
+from ...impl.skip.optimum import Optimum, optimum
+from ...impl.skip.repaired_bound import time_mismatch
+from ...impl.skip.settings import Settings
+from .. import about, assume, calc, forall, show
+from .algorithm import run
+from .quantities import AS_ANALYSED, MODEL, assumption_1
+
+
+def reward_drift(model: TVMDP) -> Any:
+    """nu, the most that the span of the rewards' change can be in one step."""
+    return stage_span(model.r[1:] - model.r[:-1]).max()
+
+
+@about(
+    id="skip/linear-rate",
+    place="Abstract, in this project's formalisation",
+    statement=r"\sum_{t=1}^{T-1} (\Delta_t - \Delta_0) \le C \, (T - 1) \, (\varepsilon \tilde V + \nu),"
+    r" \quad C = 1000",
+    reading=AS_ANALYSED + "The one update is at time 0. epsilon and nu bound a step's change of the kernels "
+    "and of the rewards. The abstract names no constant, so a generous one is taken.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/linear-rate-repaired",
+    ours=True,
+    effort=0.2,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=1, m=1, model=MODEL)
+def linear_rate(model: TVMDP, lookahead: int, m: int) -> Any:
+    """A skip interval costs at most a constant times its length times the drift.
+
+    With no drift the right side is zero, whatever the constant, and a stale state still costs.
+    """
+    algorithm, epsilon, nu = run(model, Settings((0,), lookahead)), model.drift.max(), reward_drift(model)
+    assumption_1(m, model)
+    show(Delta=algorithm.Delta, epsilon=epsilon, nu=nu)
+    cost = algorithm.regret - model.T * algorithm.Delta[:, 0]
+    return cost <= 1000 * (model.T - 1) * (epsilon * algorithm.best.V_span + nu)
+
+
+@about(
+    id="skip/linear-rate-of-drift",
+    place="Abstract, for the part of the cost that drift causes",
+    statement=r"\mathcal{DR}(T) - \mathcal{DR}^{\mathrm{frozen}}(T) \le (T - 1) \, \varepsilon \, \tilde V",
+    reading=AS_ANALYSED + "The one update is at time 0, and the rewards of time 0 are paid throughout. The "
+    "frozen model keeps the first kernel too. The constant is 1; longer intervals defeat any other.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/linear-rate-repaired",
+    ours=True,
+    effort=0.2,
+)
+@forall(S=2, A=2, T=range(3, 9), lookahead=1, m=1, model=MODEL)
+def linear_rate_of_drift(model: TVMDP, lookahead: int, m: int) -> Any:
+    """Even the cost that drift adds is not linear in the interval: it is linear in each step's age."""
+    r, P_frozen = np.array([model.r[0]] * model.T), np.array([model.P[0]] * model.T)
+    drifting, frozen = (run(TVMDP(P, r, model.drift), Settings((0,), lookahead)) for P in (model.P, P_frozen))
+    assumption_1(m, model)
+    V_span, epsilon = max(drifting.best.V_span, frozen.best.V_span), model.drift.max()
+    show(
+        V=drifting.best.V,
+        V_tilde=V_span,
+        epsilon=epsilon,
+        regret=drifting.regret,
+        frozen_regret=frozen.regret,
+    )
+    return drifting.regret.max() - frozen.regret.max() <= (model.T - 1) * epsilon * V_span
+
+
+RATE = (
+    r"D_{\tau,t} \le (t - \tau) (\nu + 2 \lfloor S/2 \rfloor \varepsilon \tilde V)"
+    r" \Big( 1 + \frac{\kappa_\tau m}{1 - \alpha} \Big) + \kappa_\tau \alpha^{\lfloor (T-t-1)/m \rfloor} \tilde V"
+)
+MIXING = "The optimal policy overlaps every policy, with alpha < 1. epsilon and nu bound each step's change."
+
+
+def contracting(model: TVMDP, tau: int, t: int, m: int) -> tuple[Optimum, Any, np.ndarray]:
+    """The optimum, alpha and w, under the premises of the repaired rate."""
+    assume(tau < t < model.T, "t is a time after tau")
+    best = optimum(model)
+    alpha = alpha_optimal(best, m)
+    assume(alpha < 1, "the optimal policy overlaps every policy")
+    show(alpha=alpha, epsilon=model.drift.max(), nu=reward_drift(model), V_tilde=best.V_span)
+    return best, alpha, weights(alpha, m, model.T)
+
+
+def rate_bound(model: TVMDP, best: Optimum, w: np.ndarray, tau: int, t: int, memory: Any) -> Any:
+    """The bound on D(tau, t), given one on the sum of the weights."""
+    kappa = action_influence(model.P[tau])
+    each_step = reward_drift(model) + 2 * (model.S // 2) * model.drift.max() * best.V_span
+    return (t - tau) * each_step * (1 + kappa * memory) + kappa * w[model.T - t - 1] * best.V_span
+
+
+@about(
+    id="skip/linear-rate-repaired",
+    place="Abstract, repaired",
+    statement=RATE,
+    reading=MIXING,
+    ours=True,
+    proof=["skip/linear-rate-repaired-proof"],
+    uses=["skip/time-mismatch"],
+    effort=0.2,
+)
+@forall(S=range(2, 5), A=2, T=range(2, 5), tau=range(1), t=range(1, 3), m=range(1, 3), model=MODEL)
+def linear_rate_repaired(model: TVMDP, tau: int, t: int, m: int) -> Any:
+    """The time mismatch of one skip step is linear in its age and in the drift, but for an end effect."""
+    best, alpha, w = contracting(model, tau, t, m)
+    return time_mismatch(best, w, tau, t) <= rate_bound(model, best, w, tau, t, m / (1 - alpha))
+
+
+@about(
+    id="skip/linear-rate-repaired-proof",
+    place="Abstract, repaired: proof",
+    statement=r"\bar\varepsilon_{u,u+d} \le \lfloor S/2 \rfloor d \varepsilon, \quad"
+    r" \mathrm{sp}(r_u - r_{u+d}) \le d \nu, \quad \sum_j \alpha^{\lfloor j/m \rfloor} \le \frac{m}{1 - \alpha}",
+    reading=MIXING,
+    ours=True,
+    effort=0.1,
+)
+@forall(S=range(2, 5), A=2, T=4, tau=range(1), t=range(1, 3), m=range(1, 3), model=MODEL)
+def linear_rate_repaired_proof(model: TVMDP, tau: int, t: int, m: int) -> Any:
+    """Each difference in D is at most its age times a step's change, and the weights are geometric."""
+    best, alpha, w = contracting(model, tau, t, m)
+    P, r, d, memory = model.P, model.r, t - tau, w[: model.T - t - 1].sum()
+    return (
+        calc(kernel_change(P[d:], P[:-d])).le(
+            model.S // 2 * d * model.drift.max(),
+            "at most half of the entries rise, or else fall",
+            at="kernels",
+        ),
+        calc(stage_span(r[d:] - r[:-d])).le(d * reward_drift(model), "the span is subadditive", at="rewards"),
+        calc(time_mismatch(best, w, tau, t))
+        .le(rate_bound(model, best, w, tau, t, memory), "put both into D", at="terms")
+        .le(rate_bound(model, best, w, tau, t, m / (1 - alpha)), "a geometric series", at="weights"),
+    )

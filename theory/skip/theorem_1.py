@@ -1,0 +1,167 @@
+"""Theorem 1, the bound (12) on the dynamic regret, and its proof (Appendix B)."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.planning import evaluate, greedy
+from ...impl.skip.optimum import optimum
+from ...impl.skip.planner import make_plan
+from ...impl.skip.printed_bound import skip_bound, skip_charge, update_bound
+from ...impl.skip.settings import LISTED, Settings
+from .. import Simplex, TVMDPs, about, calc, forall, show
+from .algorithm import Run, every_reading, run
+from .lemma_2 import printed_bound
+from .quantities import ALGORITHM, AS_PRINTED, MODEL, assumption_1
+
+PRINTED = (
+    r"\mathcal{DR}(T) \le \sum_{t=0}^{T-1} \Big( \alpha^{\lfloor (H_{\tau(t)}-1)/m \rfloor} \tilde V"
+    r" + \hat E_{\tau(t)} \Big) + \sum_{t \in \mathcal{T}_{\mathrm{skip}}}"
+    r" \Big( \alpha^{\lfloor (T-t)/m \rfloor} \tilde V + \bar E_t \Big)"
+)
+
+
+def printed_sums(algorithm: Run, w: np.ndarray) -> tuple[Any, Any]:
+    """The two sums of (12). Each term takes its own worst start and history."""
+    intervals = algorithm.settings.intervals(algorithm.best.T)
+    first = sum((end - tau) * printed_bound(algorithm, w, tau) for tau, end in intervals)
+    return first, skip_charge(algorithm.best, w, algorithm.settings)
+
+
+@about(
+    id="skip/theorem-1",
+    place="Theorem 1, (12)",
+    statement=PRINTED,
+    reading=AS_PRINTED + " The second index of the barred terms is an offset from tau, as in Lemma 3.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/theorem-1-repaired",
+    proof=["skip/theorem-1-proof"],
+    uses=["skip/lemma-3", "skip/lemma-2", "skip/regret-decomposition"],
+    effort=2,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 3), m=range(1, 3), **ALGORITHM)
+def theorem_1(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
+    """The dynamic regret is bounded by terms of truncation, estimation and drift.
+
+    All of them can be zero while acting on a stale state still costs, so no constant mends the bound.
+    """
+    algorithm, w = run(model, Settings(updates, lookahead, beta)), assumption_1(m, model)
+    update_terms, skip_terms = printed_sums(algorithm, w)
+    show(Delta=algorithm.Delta, update_terms=update_terms, skip_terms=skip_terms)
+    return algorithm.regret.max() <= update_terms + skip_terms
+
+
+@about(
+    id="skip/theorem-1-proof",
+    place="Proof of Theorem 1 (Appendix B)",
+    statement=r"\mathcal{DR}(T) = \max_{s_0} \sum_t \Delta_t(s_0), \quad"
+    r" \Delta_t \le \Delta_\tau + \alpha^{\lfloor (T-t)/m \rfloor} \tilde V + \bar E_t, \quad"
+    r" \Delta_\tau \le \alpha^{\lfloor (H_\tau-1)/m \rfloor} \tilde V + \hat E_\tau",
+    reading=AS_PRINTED,
+    expect="refuted",
+    kind="falls",
+    repair="skip/theorem-1-repaired-proof",
+    uses=["skip/lemma-3", "skip/lemma-2", "skip/regret-decomposition"],
+    effort=2,
+)
+@forall(S=2, A=2, T=range(2, 4), lookahead=3, m=1, **ALGORITHM)
+def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
+    """Theorem 1 is the sum of Lemmas 2 and 3 over time. The sum is sound, and the two lemmas are not."""
+    algorithm, w = run(model, Settings(updates, lookahead, beta)), assumption_1(m, model)
+    best, Delta, tau = algorithm.best, algorithm.Delta, algorithm.tau
+    by_lemma_2 = {t: printed_bound(algorithm, w, t) for t in updates}
+    by_lemma_3 = {t: Delta[:, tau(t)] + skip_bound(best, w, tau(t), t) for t in range(model.T) if t != tau(t)}
+    excess = sum(np.maximum(Delta[:, tau(t)] - by_lemma_2[tau(t)], 0) for t in range(model.T))
+    excess = excess + sum(np.maximum(Delta[:, t] - bound, 0) for t, bound in by_lemma_3.items())
+    show(Delta=Delta)
+    return (
+        [
+            calc(Delta[:, t]).le(
+                bound, "Lemma 3, whose proof drops the state-mismatch term", at="lemma-3", expect="refuted"
+            )
+            for t, bound in by_lemma_3.items()
+        ],
+        [
+            calc(Delta[:, t]).le(
+                bound, "Lemma 2, which is missing a factor 2", at="lemma-2", expect="refuted"
+            )
+            for t, bound in by_lemma_2.items()
+        ],
+        calc(algorithm.regret).le(
+            sum(printed_sums(algorithm, w)) + excess, "(12) fails by no more than the lemmas do", at="eq12"
+        ),
+    )
+
+
+@about(
+    id="skip/theorem-1-every-reading",
+    place="Theorem 1, under every reading of Algorithm 1",
+    statement=PRINTED,
+    reading="The least regret over all mixtures of the listing and the analysis, and all initial rules, is set "
+    "against the largest bound. The kernel is fixed, the one update is at time 0, and every two policies overlap.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/theorem-1-repaired",
+    effort=2,
+)
+@forall(S=2, A=2, T=3, lookahead=1, model=TVMDPs("S", "A", "T", drift=0), beta=ALGORITHM["beta"])
+def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:
+    """One model breaks Theorem 1 however the differences between the listing and the analysis are settled."""
+    runs, w = every_reading(model, (0,), lookahead, beta), assumption_1(1, model)
+    return min(each.regret.max() for each in runs) <= max(sum(printed_sums(each, w)) for each in runs)
+
+
+@about(
+    id="skip/theorem-1-as-listed",
+    place="Theorem 1, for the listing of Algorithm 1 with no skips",
+    statement=PRINTED,
+    reading="The algorithm acts by its old rule and then plans, as its listing says, from the best initial "
+    "rule. Every time is an update, and there is one state, so that (4) has one maximiser.",
+    expect="refuted",
+    kind="falls",
+    repair="skip/theorem-1-repaired-as-listed",
+    effort=0.05,
+)
+@forall(S=1, A=2, T=2, lookahead=1, model=MODEL)
+def theorem_1_as_listed(model: TVMDP, lookahead: int) -> Any:
+    """As listed, the algorithm breaks Theorem 1 even when it never skips."""
+    updates, w = tuple(range(model.T)), assumption_1(1, model)
+    runs = [run(model, Settings(updates, lookahead, 0, LISTED, initial_rule=(a,))) for a in range(model.A)]
+    return min(each.regret.max() for each in runs) <= max(sum(printed_sums(each, w)) for each in runs)
+
+
+def alternating_model() -> dict[str, Any]:
+    """The better action alternates, and each estimate is the next step's kernel, so it is wrong only at once.
+
+    In units of V tilde a step loses almost 1/3 and is charged 1/4. That outweighs the last step's charge.
+    """
+    T, up = 16, np.array([Fraction(5, 12), Fraction(7, 12)])
+    P = np.array([[[up if a == t % 2 else up[::-1] for a in range(2)]] * 2 for t in range(T)])
+    r = [[[Fraction(80 * s + 13 * (a == t % 2), 100) for a in range(2)] for s in range(2)] for t in range(T)]
+    model = {"transitions": P, "rewards": r}
+    return {"S": 2, "A": 2, "T": T, "lookahead": 3, "m": 1, "model": model, "P_hat": [*P[1:], P[-1]]}
+
+
+@about(
+    id="skip/theorem-1-without-skips",
+    place="Theorem 1, with no skips and any maximiser of (4)",
+    statement=PRINTED,
+    reading="Algorithm 1 is run as analysed, with no bonus, and every two policies overlap. It is told the "
+    "drift bound 1, so earlier data do not constrain the kernel at the time of a plan: any kernel is a maximiser.",
+    expect="refuted",
+    kind="slip",
+    repair="skip/lemma-2-factor-2",
+    witness=alternating_model,
+    effort=0.05,
+)
+@forall(S=2, A=2, T=16, lookahead=3, m=1, model=MODEL, P_hat=Simplex("T", "S", "A", "S"))
+def theorem_1_without_skips(model: TVMDP, P_hat: np.ndarray, lookahead: int, m: int) -> Any:
+    """Lemma 2's missing factor 2 is enough to break Theorem 1 over a long horizon with no skips."""
+    best, w = optimum(model), assumption_1(m, model)
+    plans = [make_plan(model.r, t, P_hat[t], 0 * model.r[t : t + lookahead], 0) for t in range(model.T)]
+    J = evaluate(model.P, model.r, np.array([greedy(plan.Z) for plan in plans]))[0][0]
+    show(V_tilde=best.V_span)
+    return (best.V[0] - J).max() <= sum(update_bound(best, w, plan) for plan in plans)

@@ -1,0 +1,169 @@
+"""This project's repair of Theorem 1."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...impl.model import TVMDP
+from ...impl.skip.closed_forms import prescribed
+from ...impl.skip.repaired_bound import initial_charge, plan_charge, planning_error, staleness, trivial_bound
+from ...impl.skip.settings import ANALYSED, LISTED, Settings
+from .. import Reals, Simplex, about, calc, forall, informative, numerical, show
+from .algorithm import Run, run
+from .quantities import ALGORITHM, AS_REPAIRED, mixing
+
+REPAIRED = (
+    r"J^\star_T(s_0) - J^{\mathrm{alg}}_T(s_0) \le \sum_{t=0}^{T-1} \mathbb{E} \,"
+    r" \min(G_t, U_{\tau(t)} + D_{\tau(t),t} + S_{\tau(t),t}), \quad G_t = \max_{s,a} g_t(s, a)"
+)
+ANY_ESTIMATES = {"P_hat": Simplex("T", "S", "A", "S"), "u": Reals("T", "lookahead", "S", "A", low=0, high=1)}
+USES = ["skip/lemma-2-repaired", "skip/lemma-3-repaired", "skip/regret-decomposition"]
+
+
+def repaired_bound(algorithm: Run, m: int, capped: bool = True) -> np.ndarray:
+    """The bound for each start. It is informative where it is below the sum of the largest gaps."""
+    best, settings, w = algorithm.best, algorithm.settings, mixing(algorithm.best, m)
+    stale = staleness(best, w, settings)
+    bound = initial_charge(best, settings) + algorithm.expected(
+        partial(plan_charge, best, w, stale, capped=capped)
+    )
+    show(
+        regret=algorithm.regret,
+        time_mismatch=sum(each.time.sum() for each in stale.values()),
+        state_mismatch=sum(each.state.sum() for each in stale.values()),
+        trivial_bound=trivial_bound(best),
+    )
+    # The margin keeps a bound that equals the trivial one from passing for less by rounding.
+    informative(bound < 0.999999 * trivial_bound(best))
+    return bound
+
+
+@about(
+    id="skip/theorem-1-repaired",
+    place="Theorem 1, repaired",
+    statement=REPAIRED,
+    reading=AS_REPAIRED + " U, D and S are those of the repaired Lemmas 2 and 3; D and S are 0 at an update.",
+    ours=True,
+    proof=["skip/theorem-1-repaired-proof"],
+    uses=USES,
+    effort=2,
+)
+@forall(S=range(2, 4), A=2, T=range(2, 4), lookahead=range(1, 4), m=range(1, 3), **ALGORITHM)
+def theorem_1_repaired(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
+    """Each step costs at most the planning error, the time mismatch and the state mismatch."""
+    algorithm = run(model, Settings(updates, lookahead, beta))
+    return algorithm.regret <= repaired_bound(algorithm, m)
+
+
+@about(
+    id="skip/theorem-1-repaired-proof",
+    place="Theorem 1, repaired: proof",
+    statement=r"\Delta_t \le \Delta_\tau + D_{\tau,t} + S_{\tau,t} \le \mathbb{E} \, U_\tau + D_{\tau,t} + S_{\tau,t}",
+    reading=AS_REPAIRED,
+    ours=True,
+    uses=USES,
+    effort=0.5,
+)
+@forall(S=2, A=2, T=3, lookahead=range(1, 4), m=1, **ALGORITHM)
+def theorem_1_repaired_proof(
+    model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int
+) -> Any:
+    """Sum the repaired lemmas over time. They hold history by history, so each step can be capped."""
+    algorithm = run(model, Settings(updates, lookahead, beta))
+    best, Delta, w = algorithm.best, algorithm.Delta, mixing(algorithm.best, m)
+    stale, inherited, planned = staleness(best, w, algorithm.settings), 0, 0
+    for tau, end in algorithm.settings.intervals(model.T):
+        mismatch = stale[tau].time.sum() + stale[tau].state.sum()
+        inherited = inherited + (end - tau) * Delta[:, tau] + mismatch
+        planned = planned + (end - tau) * algorithm.expected(partial(planning_error, best, w), tau) + mismatch
+    return (
+        calc(algorithm.regret)
+        .le(inherited, "the repaired Lemma 3 at each skip time", at="lemma-3")
+        .le(planned, "the repaired Lemma 2 at each update", at="lemma-2"),
+        calc(algorithm.regret)
+        .le(repaired_bound(algorithm, m), "no step costs more than its largest gap", at="cap")
+        .le(planned, "the cap only lowers the bound", at="uncapped"),
+    )
+
+
+@about(
+    id="skip/theorem-1-repaired-any-estimate",
+    place="Theorem 1, repaired, for any estimates",
+    statement=r"J^\star_T(s_0) - J^{\mathrm{alg}}_T(s_0) \le \sum_{t=0}^{T-1} U_{\tau(t)}"
+    r" + \sum_{t \in \mathcal{T}_{\mathrm{skip}}} (D_{\tau(t),t} + S_{\tau(t),t})",
+    reading="Algorithm 1 is run as analysed, with any kernels as its estimates and any forecasts from 0 to 1. "
+    "The optimal policy overlaps every policy. No step is capped.",
+    ours=True,
+    uses=USES,
+    effort=1,
+)
+@forall(S=2, A=2, T=range(2, 5), lookahead=range(1, 4), m=range(1, 3), **ALGORITHM, **ANY_ESTIMATES)
+def theorem_1_repaired_any_estimate(
+    model: TVMDP,
+    updates: tuple[int, ...],
+    lookahead: int,
+    beta: Any,
+    m: int,
+    P_hat: np.ndarray,
+    u: np.ndarray,
+) -> Any:
+    """The repaired bound holds without its cap, and does not rest on how the estimates are made."""
+    algorithm = run(model, Settings(updates, lookahead, beta), prescribed(P_hat, u))
+    return algorithm.regret <= repaired_bound(algorithm, m, capped=False)
+
+
+@about(
+    id="skip/theorem-1-repaired-as-listed",
+    place="Theorem 1, repaired, for the listing of Algorithm 1",
+    statement=r"J^\star_T(s_0) - J^{\mathrm{alg}}_T(s_0) \le G_0 + \sum_{t=1}^{T-1} \mathbb{E} \,"
+    r" \min(G_t, U_x + D_{x,t} + S_{y,t})",
+    reading="Algorithm 1 is run as listed, with any kernels as its estimates. x is the last update before t, "
+    "and y is t at an update and x + 1 otherwise. The optimal policy overlaps every policy.",
+    ours=True,
+    uses=["skip/lemma-2-repaired-any-estimate", "skip/time-mismatch"],
+    effort=1,
+)
+@forall(S=2, A=2, T=range(2, 5), lookahead=range(1, 3), m=1, **ALGORITHM, **ANY_ESTIMATES)
+def theorem_1_repaired_as_listed(
+    model: TVMDP,
+    updates: tuple[int, ...],
+    lookahead: int,
+    beta: Any,
+    m: int,
+    P_hat: np.ndarray,
+    u: np.ndarray,
+) -> Any:
+    """The listing obeys the repaired bound too, with each rule charged from the step after its plan."""
+    algorithm = run(model, Settings(updates, lookahead, beta, LISTED), prescribed(P_hat, u))
+    return algorithm.regret <= repaired_bound(algorithm, m)
+
+
+@about(
+    id="skip/theorem-1-repaired-observed",
+    place="Theorem 1, repaired, for the compiled estimator",
+    statement=REPAIRED,
+    reading="Algorithm 1 runs in floats, as analysed and as listed, with the fast solver of (4), on horizons "
+    "at which the estimate can be irrational. Regret and bound are means over all the histories.",
+    ours=True,
+    uses=["skip/theorem-1-repaired", "skip/theorem-1-repaired-as-listed"],
+)
+@numerical(
+    tolerance=1e-7,
+    runs=40,
+    S=range(2, 4),
+    A=range(2, 4),
+    T=range(4, 6),
+    lookahead=range(1, 5),
+    m=range(1, 3),
+    **ALGORITHM,
+)
+def theorem_1_repaired_observed(
+    model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int
+) -> Any:
+    """The regret of the real algorithm stays below the repaired bound on models that Hypothesis draws."""
+    analysed, listed = (run(model, Settings(updates, lookahead, beta, each)) for each in (ANALYSED, LISTED))
+    return (
+        calc(analysed.regret).le(repaired_bound(analysed, m), "as analysed", at="analysed"),
+        calc(listed.regret).le(repaired_bound(listed, m), "as listed", at="listed"),
+    )
