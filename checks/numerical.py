@@ -76,16 +76,16 @@ def _measure(entry: Entry) -> Measured:
     )
 
 
-def _measure_link(link: Link) -> Measured:
+def measure_link(link: Link) -> Measured:
     measured = [_measure(entry) for entry in link.entries or [Entry((), "<=", (), ())]]
     ratios = [each.ratio for each in measured if each.ratio is not None]
     worst = max(measured, key=lambda each: math.inf if math.isnan(each.excess) else each.excess)
     return worst._replace(ratio=max(ratios, default=None))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return _plain(value[""]) if "" in value else {name: _plain(item) for name, item in value.items()}
+        return plain(value[""]) if "" in value else {name: plain(item) for name, item in value.items()}
     array = np.asarray(value)
     return array.tolist() if array.dtype.kind in "biuf" else str(value)
 
@@ -131,7 +131,7 @@ class Runs:
 
     def measure(self, link: Link) -> Measured:
         with np.errstate(all="ignore"):
-            measured = _measure_link(link)
+            measured = measure_link(link)
         if measured.sampled and measured.entry.relation == "==":
             raise ClaimError("a sampled probability can be bounded, but not shown equal to anything")
         # NaN from compiled code is a fault of that code, and must not pass for an undefined point.
@@ -156,7 +156,7 @@ class Runs:
     ) -> None:
         lhs, relation, rhs, position = measured.entry
         outcome.failure = Failure(
-            seed, lhs, relation, rhs, list(position), _plain(instance), _plain(said.quantities)
+            seed, lhs, relation, rhs, list(position), plain(instance), plain(said.quantities)
         )
         outcome.verdict = "inconclusive" if measured.sampled else "failed"
 
