@@ -16,6 +16,7 @@ from ...impl.skip.estimator import MaximumLikelihood
 from ...impl.skip.histories import History, Outcome, enumerate_histories
 from ...impl.skip.optimum import Optimum, held_laws, optimum
 from ...impl.skip.planner import Estimator, Plan, tie_tolerance
+from ...impl.skip.sampling import Sampled
 from ...impl.skip.settings import Settings, Variant
 from ..exact.scalar import Scalar
 from ..statement import Chain, show
@@ -121,6 +122,8 @@ def every_reading(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: 
 
 def _solved(model: TVMDP, settings: Settings) -> tuple[list[Outcome], Any]:
     """The outcomes where (4) has no closed form, and a bound on the error of any irrational estimate."""
+    if isinstance(model, Sampled):
+        return model.outcomes(settings), 0
     P, r, drift = (array.view(np.ndarray) for array in (model.P, model.r, model.drift))
     if any(isinstance(x, Scalar) for x in (*P.flat, *r.flat, settings.beta)):
         raise ClaimError("(4) has no closed form at these sizes, so the claim needs a model of known numbers")
