@@ -22,7 +22,7 @@ PROFILES = {
     profile.name: profile
     for profile in (
         Profile("quick", 4e8, shards=1, runs=0.2, patience=120),
-        Profile("ci", 4e9, shards=1, runs=1, patience=300, proving=2e6),
+        Profile("ci", 4e9, shards=1, runs=1, patience=300, proving=3e6),
         Profile("deep", 5e10, shards=8, runs=2, patience=7200, proving=1e8),
     )
 }

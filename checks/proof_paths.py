@@ -17,7 +17,7 @@ from ..theory.exact.tape import Tape, Undecided, Undefined
 from ..theory.statement import notes
 from ..theory.tracing import Trace, layout, record
 from .proof_formulas import Declined, Formulas, has_rounded_bound
-from .proof_z3 import LINEARISE, Answer, Solver
+from .proof_z3 import Answer, Solver
 
 TRACE_COST, NODE_COST = 3000, 25
 MOST_PATHS = 256
@@ -74,8 +74,8 @@ class Paths:
                 conditions.append(f.node(op.EQ, total, f.true))
         return conditions
 
-    def solve(self, conditions: list[int], tactic: str = LINEARISE) -> Answer:
-        return self.solver.solve(self.formulas, [*self.domain, *conditions], self.integers, tactic)
+    def solve(self, conditions: list[int]) -> Answer:
+        return self.solver.solve(self.formulas, [*self.domain, *conditions], self.integers)
 
     def point(self, values: dict[int, Any]) -> list[Any]:
         """Z3's values as one list, with the gaps filled in and each distribution summing to one."""
@@ -106,7 +106,7 @@ class Paths:
         tape.oracle, tape.guards = oracle, {}
         try:
             trace = record(self.claim, self.sizes, tape, project=False)
-        except Exception as error:  # a broken claim is for the search to report
+        except Exception as error:
             raise Declined from error
         self.solver.budget.spend(TRACE_COST + NODE_COST * len(tape.nodes))
         return trace, stated

@@ -18,13 +18,15 @@ BASE = 256
 """Distinct monomials are distinct powers of z only while their degrees stay below this."""
 NODE_COST, SUM_COST, PRODUCT_COST = 30, 1, 3
 """For a node, for each term of a sum, and for each pair of terms in a product."""
+MOST_UNITS = 3e6
+"""At one size, whatever the budget. This keeps the terms within about 200 MB."""
 _RING: Any = ring("z", QQ)[0]
 
 
 class Expansion:
     def __init__(self, formulas: Formulas, blocks: list[Placed], budget: Budget) -> None:
         self.formulas, self.budget = formulas, budget
-        self.allowance = budget.left / 2
+        self.allowance = min(budget.left / 2, MOST_UNITS)
         self.variables: dict[Any, Any] = {}
         self.polynomials: dict[int, Any] = {}
         self.degrees: dict[int, int] = {}
@@ -49,6 +51,7 @@ class Expansion:
         return self.variables[key]
 
     def _pay(self, units: float) -> None:
+        units *= 1 + len(self.variables) / 200  # a monomial takes a byte for each variable
         if units > self.allowance:
             raise Declined
         self.allowance -= units

@@ -19,16 +19,17 @@ from gmpy2 import mpq
 from ..impl.errors import LemmacheckError
 from ..theory.exact import tape as op
 from ..theory.exact.enclosure import Missing, ends
-from .proof_budget import Budget, Exhausted
+from .proof_budget import Budget
 from .proof_formulas import Declined, Formulas
 
 CALL_COST, LINE_COST = 4000, 20
+STALLED = 50_000
+"""A call that counts fewer units a second than this, some fifty times fewer than usual, is stopped."""
 MEGABYTES = 500
 GRID = 10**15
 """An irrational constant lies between two multiples of 1 / GRID."""
-LINEARISE = "(then simplify solve-eqs smt)"
-DECOMPOSE = "qfnra-nlsat"
-"""Two tactics that consult no clock, as Z3's default one for this logic does."""
+TACTICS = {"(then simplify solve-eqs smt)": 1 / 4, "qfnra-nlsat": 1}
+"""Tried in turn, each with this share of a call's limit. Unlike Z3's default tactic, they consult no clock."""
 
 _TERMS = {
     op.ADD: "(+ {0} {1})",
@@ -134,13 +135,15 @@ class Solver:
                 self._process = None
 
     def _exchange(self, commands: str) -> str:
+        """Z3's reply, or nothing if it had to be stopped."""
         if self._process is None:
             limits = [f"-memory:{MEGABYTES}", f"-T:{math.ceil(self.budget.seconds) + 1}"]
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
                 [_program(), "-in", *limits], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
             )
-        alarm, lines = threading.Timer(self.budget.seconds, self._process.kill), []
+        seconds = min(self.budget.seconds, self.budget.attempt / STALLED)
+        alarm, lines = threading.Timer(seconds, self._process.kill), []
         alarm.start()
         try:
             with contextlib.suppress(OSError):
@@ -151,37 +154,34 @@ class Solver:
                 lines.append(line)
         finally:
             alarm.cancel()
-        raise Exhausted
+        self.close()
+        return ""
 
     def solve(
-        self,
-        formulas: Formulas,
-        conditions: list[int],
-        integers: set[int],
-        tactic: str = LINEARISE,
-        free: Container[int] = (),
+        self, formulas: Formulas, conditions: list[int], integers: set[int], free: Container[int] = ()
     ) -> Answer:
         """Looks for a point that meets the conditions. The nodes in `free` may take any value."""
         nodes = formulas.cone(conditions, free)
-        self.budget.spend(CALL_COST + LINE_COST * len(nodes))
-        limit = max(1, int(min(self.budget.attempt, self.budget.left)))
-        lines = [
-            "(reset) (set-option :rlimit 0) (set-option :pp.decimal false)",
-            *_script(formulas, nodes, integers, free),
-            *(f"(assert n{node})" for node in conditions),
-            f"(set-option :rlimit {limit}) (check-sat-using {tactic}) (get-info :rlimit)",
-        ]
-        # After an error Z3 goes on without the command, so an answer counts only if nothing else was said.
-        reply = re.fullmatch(r"(sat|unsat)\s+\(:rlimit (\d+)\)\s*", self._exchange("\n".join(lines)))
-        self.budget.left -= int(reply[2]) if reply else limit
-        if not reply or reply[1] == "unsat":
-            return Answer("unsat" if reply else "unknown", {})
+        lines = [*_script(formulas, nodes, integers, free), *(f"(assert n{node})" for node in conditions)]
         inputs = [formulas.tape.nodes[n][1] for n in nodes if formulas.tape.nodes[n][0] == op.INPUT]
-        return Answer("sat", self._values(inputs) if inputs else {})
+        for tactic, share in TACTICS.items():
+            self.budget.spend(CALL_COST + LINE_COST * len(lines))
+            limit = math.ceil(self.budget.attempt * share)
+            start = "(reset) (set-option :rlimit 0) (set-option :pp.decimal false)"
+            question = f"(set-option :rlimit {limit}) (check-sat-using {tactic}) (get-info :rlimit)"
+            text = self._exchange("\n".join([start, *lines, question]))
+            # After an error Z3 goes on without the command, so an answer counts only if nothing else was said.
+            reply = re.fullmatch(r"(sat|unsat)\s+\(:rlimit (\d+)\)\s*", text)
+            self.budget.left -= int(reply[2]) if reply else limit
+            if reply and reply[1] == "unsat":
+                return Answer("unsat", {})
+            if reply:
+                return Answer("sat", self._values(inputs) if inputs and not free else {})
+        return Answer("unknown", {})
 
     def _values(self, inputs: list[int]) -> dict[int, Any]:
         question = f"(get-value ({' '.join(f'x{index}' for index in inputs)}))"
         text = self._exchange(f"(set-option :rlimit 0) {question}")
         if "root-obj" in text:
             text = self._exchange(f"(set-option :pp.decimal true) {question}")
-        return {int(index): _rational(value) for index, value in re.findall(r"\(x(\d+)\s([^x]*)", text)}
+        return {int(index): _rational(value) for index, value in re.findall(r"x(\d+)\s([^x]*)", text)}

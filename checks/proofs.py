@@ -2,11 +2,12 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from ..impl.errors import ClaimError
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT, Link
 from ..theory.exact import tape as op
@@ -15,13 +16,35 @@ from .certify import Evaluation
 from .proof_abstraction import generalised
 from .proof_budget import Budget, Exhausted
 from .proof_formulas import Declined
-from .proof_paths import Path, Paths
-from .proof_z3 import DECOMPOSE, LINEARISE, Solver
+from .proof_paths import NODE_COST, Path, Paths
+from .proof_z3 import Solver
 from .results import Outcome
 from .sizes import combinations
 
 MOST_FAILURES = 2
 """A link is given up after this many sizes, none larger than another all round, at which it was not proved."""
+
+
+def _beyond(lemmas: list[int], goals: Iterable[int], nodes: list[op.Node]) -> Iterator[int]:
+    """The goals that are not the two ends of a run of lemmas. Both are comparisons."""
+    steps: dict[int, list[tuple[int, int]]] = {}
+    for relation, a, b, _ in map(nodes.__getitem__, lemmas):
+        steps.setdefault(a, []).append((b, relation))
+        steps.setdefault(b, []).extend([(a, relation)] * (relation == op.EQ))
+    for goal in goals:
+        wanted, start, end, _ = nodes[goal]
+        reached, waiting = set(), [(start, wanted != op.LT)]
+        while waiting and (end, True) not in reached:
+            node, suffices = waiting.pop()
+            fresh = {
+                (other, suffices or relation == op.LT)
+                for other, relation in steps.get(node, [])
+                if relation == op.EQ or wanted != op.EQ
+            }
+            waiting += fresh - reached
+            reached |= fresh
+        if (end, True) not in reached:
+            yield goal
 
 
 class Prover:
@@ -40,8 +63,7 @@ class Prover:
     def proves(self, path: Path, link: Link, lemmas: list[int]) -> bool:
         """Whether the link is defined and true all along the path. `lemmas` are known to be."""
         f = self.formulas
-        goals = dict.fromkeys(map(f.comparison, link.entries))
-        goals = [goal for goal in goals if not self._follows(goal, lemmas)]
+        goals = list(_beyond(lemmas, dict.fromkeys(map(f.comparison, link.entries)), f.tape.nodes))
         if f.tape.origins and f.tape.taint(goals):
             return False
         try:
@@ -50,24 +72,6 @@ class Prover:
             )
         except Declined:
             return False
-
-    def _follows(self, goal: int, lemmas: list[int]) -> bool:
-        """Whether the goal is the two ends of a run of lemmas."""
-        nodes = self.formulas.tape.nodes
-        relation, start, end, _ = nodes[goal]
-        steps: dict[int, list[tuple[int, bool]]] = {}
-        for operation, a, b, _ in map(nodes.__getitem__, lemmas):
-            if operation == op.EQ:
-                steps.setdefault(b, []).append((a, False))
-            if operation == op.EQ or relation != op.EQ:
-                steps.setdefault(a, []).append((b, operation == op.LT))
-        reached, waiting = set(), [(start, relation != op.LT)]
-        while waiting:
-            node, suffices = waiting.pop()
-            fresh = {(other, suffices or strict) for other, strict in steps.get(node, [])} - reached
-            reached |= fresh
-            waiting += fresh
-        return (end, True) in reached
 
     def _is_identity(self, goal: int) -> bool:
         operation, a, b, _ = self.formulas.tape.nodes[goal]
@@ -79,18 +83,17 @@ class Prover:
 
     def _is_valid(self, path: Path, goal: int) -> bool:
         f, paths = self.formulas, self.paths
-        if not f.varies(goal) and f.closed_value(goal) == 1:
-            return True
+        if not f.varies(goal):
+            paths.solver.budget.spend(NODE_COST * len(f.cone([goal])))
+            if f.closed_value(goal) == 1:
+                return True
         conditions, free = generalised(f, goal, [*paths.domain, *path.hypotheses])
-        if free and paths.solver.solve(f, conditions, paths.integers, LINEARISE, free).status == "unsat":
+        if free and paths.solver.solve(f, conditions, paths.integers, free).status == "unsat":
             return True
-        for tactic in (LINEARISE, DECOMPOSE):
-            status, values = paths.solve([*path.hypotheses, f.negation(goal)], tactic)
-            if status == "sat":
-                self._certify(paths.point(values))
-            if status != "unknown":
-                return status == "unsat"
-        return False
+        status, values = paths.solve([*path.hypotheses, f.negation(goal)])
+        if status == "sat":
+            self._certify(paths.point(values))
+        return status == "unsat"
 
     def _certify(self, point: list[Any]) -> None:
         paths = self.paths
@@ -164,14 +167,14 @@ def prove(claim: Claim, units: float, seconds: float) -> list[Outcome]:
     The statement counts as proved at a size only if every link is.
     """
     progress, solver = Progress(), Solver(Budget(units, seconds))
-    with contextlib.closing(solver), contextlib.suppress(Exhausted):
+    with contextlib.closing(solver), contextlib.suppress(Exhausted, MemoryError):
         for combination in combinations(claim.sizes, np.random.default_rng(0)):
             sizes = dict(zip(claim.sizes, combination, strict=True))
             names = [name for name in progress.outcomes if name != STATEMENT] or [STATEMENT]
             if any(progress.is_open(name, sizes) for name in names):
                 try:
                     progress.attempt(Paths(claim, sizes, solver))
-                except Declined:
+                except (Declined, ClaimError):  # a broken claim is for the search to report
                     for name in names:
                         progress.failures.setdefault(name, []).append(sizes)
     for name, outcome in progress.outcomes.items():
