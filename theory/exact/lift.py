@@ -9,6 +9,7 @@ import contextlib
 import enum
 import functools
 import math
+import sys
 from collections import ChainMap
 from collections.abc import Callable
 from fractions import Fraction
@@ -117,6 +118,11 @@ class Namespace(dict[str, Any]):
                     cells.append(source.parse(self.filename, text))
         definitions = [code for cell in cells for code in cell.definitions(name)]
         if not definitions:
+            for home in (
+                vars(each) for key, each in sys.modules.copy().items() if key.startswith(_REWRITTEN)
+            ):
+                if home.get(name) is live and source.source_of(home["__file__"]).definitions(name):
+                    return self.lifter.namespace(home, home["__file__"])[name]
             library = next(module for module in (math, np) if getattr(module, name, None) is live)
             return self.lifter.attribute(library, name)
         scope: ChainMap[str, Any] = ChainMap({}, self)
