@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
+from ..impl.families import FAMILIES
 from ..theory.claim import Claim
 from ..theory.domains import Fields
 from ..theory.structured import TVMDPs
@@ -53,7 +54,8 @@ def _models(draw: st.DrawFn, space: Space, point: np.ndarray) -> np.ndarray:
         domain = space.claim.domains[transitions.variable]
         if isinstance(domain, TVMDPs) and rewards.field == "rewards":
             T, S, A = rewards.block.shape
-            model = draw(st.one_of([tvmdps(S, A, T, family) for family in (*domain.favour, None)])).floats()
+            family = draw(st.sampled_from([*domain.favour, *FAMILIES]))
+            model = draw(tvmdps(S, A, T, family)).floats()
             point[transitions.start : transitions.stop] = model.P.ravel()
             point[rewards.start : rewards.stop] = low + (high - low) * model.r.ravel()
     return point
