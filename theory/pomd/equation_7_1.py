@@ -60,7 +60,7 @@ def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -
 @about(
     id="pomd/optimistic-model-program",
     place="Algorithm 3 and (C.3)",
-    statement=r"\hat p \in \arg\min_{q \in \mathcal{P}} q V",
+    statement=r"\hat p \in \mathrm{argmin}_{q \in \mathcal{P}} q V",
     reading="The sign constraint in (C.3) is on p-hat. The minimiser need not be unique, so values are compared.",
 )
 @numerical(

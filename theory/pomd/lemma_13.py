@@ -95,7 +95,7 @@ def expected_cost_error(S: int, A: int, d: Any, u: Any, pi: Any, c: Any, gamma: 
     repair="pomd/equation-c10-repaired",
     effort=0.1,
 )
-@forall(A=range(2, 4), a=range(2), c=Reals("A", low=0, high=1), delta=DELTAS)
+@forall(A=range(2, 4), a=range(2), c=Reals("A", low=0, high=1), delta=Reals(low=0, high=0.99, open_low=True))
 def estimate_shortfall(A: int, a: int, c: np.ndarray, delta: Any) -> Any:
     """With delta in place of delta', the bound on the estimates' shortfall is too small for delta near 1."""
     pi = np.ones(A) / A

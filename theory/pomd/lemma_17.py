@@ -24,7 +24,7 @@ def both_learners(model: TVMDP, K: int, rng: np.random.Generator) -> list[Run]:
 @about(
     id="pomd/mirror-step-program",
     place="(E.2)",
-    statement=r"\arg\min_{x \in \Delta_A} \; t \langle Q, x - \pi \rangle + \mathrm{KL}(x, \pi) "
+    statement=r"\mathrm{argmin}_{x \in \Delta_A} \; t \langle Q, x - \pi \rangle + \mathrm{KL}(x, \pi) "
     r"= \frac{\pi e^{-tQ}}{\langle \pi, e^{-tQ} \rangle}",
     reading="The x_h^k in (E.2) is the current policy. That has full support, as every iterate does.",
 )

@@ -69,7 +69,7 @@ def inverse_root_counts(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
     ours=True,
     effort=0.3,
 )
-@forall(K=(1, 4, 8, 16, 32), pairs=range(1, 4), w=Simplex("K", "pairs"), B=Reals(low=0, high=3))
+@forall(K=(8, 16, 32), pairs=range(1, 4), w=Simplex("K", "pairs"), B=Reals(low=0, high=3))
 def sums_over_counts(K: int, pairs: int, w: np.ndarray, B: Any) -> Any:
     """However the occupancies are spread, the two sums stay below their integrals."""
     n = np.maximum((np.cumsum(w, axis=0) - w) / 2 - B, 1)

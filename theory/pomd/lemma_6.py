@@ -1,5 +1,6 @@
 """Lemma 6 and Claim 1: the bias of the estimated costs. Probabilities are exact sums over all outcomes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,27 @@ def cost_bias(d: Any, u: Any, pi: Any, c: Any, weight: Any, gamma: Any, delta: A
     """At a fixed step, the weighted estimates rarely exceed their discounted costs by ln(1/delta)."""
     Z = increments(2 * gamma * weight, weighted_cost(c, u, pi, gamma), (d / u)[..., None] * c)
     return chance_above(np.log(1 / delta), d[..., None] * pi, Z) <= delta
+
+
+@about(
+    id="pomd/lemma-6-many-episodes",
+    place="Lemma 6",
+    statement=r"\Pr\left( 2 \gamma \sum_{k=1}^K \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k \right)(s, a) "
+    r"> \ln \frac{1}{\delta} \right) \le \delta",
+    reading="The weights of the event F^c, which pick one pair, in episodes that are all alike. The number of "
+    "visits is then binomial, so K can be large enough for the tail to matter.",
+    uses=["pomd/lemma-6"],
+    effort=0.3,
+)
+@forall(
+    K=(10, 30, 100), d=POSITIVE, u=POSITIVE, pi=POSITIVE, c=UNIT, gamma=POSITIVE, level=Reals(low=1, high=8)
+)
+def cost_bias_at_one_pair(K: int, d: Any, u: Any, pi: Any, c: Any, gamma: Any, level: Any) -> Any:
+    """Lemma 6 holds in the tail of a long run, where level = ln(1/delta)."""
+    w, visits = d * pi, np.arange(K + 1)
+    chances = np.array([math.comb(K, n) * w**n * (1 - w) ** (K - n) for n in range(K + 1)])
+    Z = 2 * gamma * (visits * c / (u * pi + gamma) - K * d / u * c)
+    return np.where(Z > level, chances, 0).sum() <= np.exp(-level)
 
 
 @about(

@@ -20,7 +20,7 @@ def _exponents(expression: Any) -> list[list[Any]]:
 
 
 def excess(bound: Any, rate: Any) -> float:
-    """By what power a term of `bound` outgrows each term of `rate`. At most zero if bound = O(rate)."""
+    """By what power a term of `bound` outgrows each term of `rate`. If by none, bound = O(rate)."""
     allowed = _exponents(rate)
     return max(
         min(max(a - b for a, b in zip(term, limit, strict=True)) for limit in allowed)

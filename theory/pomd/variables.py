@@ -15,7 +15,7 @@ UNIT = Reals(low=0, high=1)
 POSITIVE = Reals(low=0, high=1, open_low=True)
 DELTAS = Reals(low=0, high=1, open_low=True, open_high=True)
 
-HARD_MODELS = TVMDPs("S", "A", "H", favour=("cliff",))
+HARD_MODELS = TVMDPs("S", "A", "H", favour=("cliff", "combination_lock", "riverswim"))
 """For runs. The first is on the smallest cliff, where a poor policy loses almost H in each episode."""
 SMALL = {"S": range(2, 4), "A": range(2, 4), "H": range(2, 4), "model": HARD_MODELS}
 TINY = SMALL | {"A": 2}
