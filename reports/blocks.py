@@ -59,6 +59,7 @@ class Model(NamedTuple):
 
 class Histogram(NamedTuple):
     counts: Sequence[int]
+    caption: str
 
 
 class Curves(NamedTuple):

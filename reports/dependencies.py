@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ..checks.results import Outcome
 from . import overview
 
-WIDTH, HEIGHT = 148, 46
-GUTTER, GAP = 44, 10
+WIDTH, HEIGHT = 120, 46
+GUTTER, GAP = 44, 12
 MOST_NODES = 150
 
 Slot = tuple[str, int]
@@ -27,6 +27,7 @@ class Node(NamedTuple):
 
 
 class Diagram(NamedTuple):
+    ours: bool
     width: float
     height: float
     nodes: list[Node]
@@ -35,14 +36,32 @@ class Diagram(NamedTuple):
 
 
 def _uses(claims: dict[str, Outcome]) -> dict[str, list[str]]:
-    """A proof is drawn as part of its result, so what it uses, the result uses."""
-    owners = {proof: each.id for each in claims.values() for proof in each.proof if proof not in each.uses}
-    found: dict[str, dict[str, None]] = {}
+    """A proof is drawn as part of its result, unless it is used elsewhere or only it is refuted."""
+    used = {other for each in claims.values() for other in each.uses}
+    folded, found = set(), {}
     for each in claims.values():
-        user = owners.get(each.id, each.id)
-        used = (owners.get(other, other) for other in each.uses if other in claims)
-        found.setdefault(user, {}).update(dict.fromkeys(other for other in used if other != user))
-    return {user: list(used) for user, used in found.items() if used}
+        found[each.id] = list(each.uses)
+        for proof in (claims[other] for other in each.proof if other in claims):
+            if proof.id in used or proof.proof or (proof.verdict == "refuted" != each.verdict):
+                found[each.id].append(proof.id)
+            else:
+                found[each.id] += proof.uses
+                folded.add(proof.id)
+    return {
+        user: [other for other in dict.fromkeys(others) if other in claims and other != user]
+        for user, others in found.items()
+        if user not in folded
+    }
+
+
+def _direct(uses: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Without the arrows that others imply."""
+    indirect: dict[str, set[str]] = {}
+    for name in graphlib.TopologicalSorter(uses).static_order():
+        indirect[name] = {
+            each for used in uses.get(name, ()) for each in (*uses.get(used, ()), *indirect[used])
+        }
+    return {user: [used for used in uses[user] if used not in indirect[user]] for user in uses}
 
 
 def _columns(uses: dict[str, list[str]]) -> dict[str, int]:
@@ -80,7 +99,7 @@ def _heights(layers: list[list[Slot]], edges: list[tuple[Slot, Slot]], own: set[
     return {slot: round(height - top, 1) for slot, height in y.items()}
 
 
-def _diagram(uses: dict[str, list[str]], claims: dict[str, Outcome]) -> Diagram:
+def _diagram(uses: dict[str, list[str]], claims: dict[str, Outcome], ours: bool) -> Diagram:
     column = _columns(uses)
     own, edges = set(column.items()), {}
     for user, used in ((name, other) for name in uses for other in uses[name]):
@@ -98,25 +117,30 @@ def _diagram(uses: dict[str, list[str]], claims: dict[str, Outcome]) -> Diagram:
         Node(claims[name], 2 + k * pitch, y[name, k] - HEIGHT / 2, _label(claims[name]))
         for name, k in column.items()
     ]
-    return Diagram(len(layers) * pitch - GUTTER + 4, max(y.values()) + HEIGHT / 2 + 2, nodes, paths)
+    return Diagram(ours, len(layers) * pitch - GUTTER + 4, max(y.values()) + HEIGHT / 2 + 2, nodes, paths)
 
 
 def _label(outcome: Outcome) -> list[str]:
     name = outcome.id.partition("/")[2] or overview.name(outcome)
-    return textwrap.wrap(name, 22, max_lines=2, placeholder="…")
+    return textwrap.wrap(name, 20, max_lines=2, placeholder="…")
+
+
+def _families(uses: dict[str, list[str]]) -> list[set[str]]:
+    families: list[set[str]] = []
+    for family in ({user, *used} for user, used in uses.items()):
+        joined = family.union(*(other for other in families if other & family))
+        families = [other for other in families if not other & family] + [joined]
+    return sorted(families, key=len, reverse=True)
 
 
 def diagrams(outcomes: Sequence[Outcome]) -> list[Diagram]:
-    """One for each connected family of results. A family that is circular, or too large, has none."""
+    """One for each connected family of results, the authors' apart from ours. A circular one has none."""
     claims = {each.id: each for each in outcomes}
-    uses, families = _uses(claims), []
-    for user, used in uses.items():
-        family = {user, *used}
-        joined = family.union(*(other for other in families if other & family))
-        families = [other for other in families if not other & family] + [joined]
-    found = []
-    for family in sorted(families, key=len, reverse=True):
-        if len(family) <= MOST_NODES:
+    found, every = [], _uses(claims)
+    for ours in (False, True):
+        uses = {user: used for user, used in every.items() if used and claims[user].ours == ours}
+        for family in (family for family in _families(uses) if len(family) <= MOST_NODES):
             with contextlib.suppress(graphlib.CycleError):
-                found.append(_diagram({user: uses[user] for user in uses if user in family}, claims))
+                own = _direct({user: uses[user] for user in uses if user in family})
+                found.append(_diagram(own, claims, ours))
     return found

@@ -1,5 +1,6 @@
 """All that a report says about one claim, in the order in which it is read."""
 
+import itertools
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -79,16 +80,17 @@ def _ratio(witness: Witness) -> str:
     return "" if witness.ratio is None else f" (ratio {witness.ratio:.5g})"
 
 
-def _refutation(outcome: Outcome, simplest: Witness) -> Iterator[Block]:
+def _refutation(outcome: Outcome, simplest: Witness, brief: bool) -> Iterator[Block]:
     yield Heading(f"Simplest counterexample ({phrases.ORIGINS[simplest.origin]})")
     yield from _witness(outcome, simplest, "is false")
     broken = [each.worst for each in (outcome, *outcome.links) if each.worst and each.simplest]
     worst = next((each for each in broken if each.link == simplest.link), None)
-    if worst and worst.instance != simplest.instance:
+    if worst and worst.instance != simplest.instance and not brief:
         yield Fold(f"Worst counterexample{_ratio(worst)}", list(_witness(outcome, worst, "is false")))
     for link in outcome.links:
         if link.simplest and link.simplest.link != simplest.link:
-            blocks = [*_witness(outcome, link.simplest, "is false", drawn=False), *_replay(outcome, link)]
+            shown = _witness(outcome, link.simplest, "is false", drawn=False)
+            blocks = [*itertools.islice(shown, 1 if brief else None), *_replay(outcome, link)]
             yield Fold(f"Counterexample to step {link.simplest.link}", blocks)
 
 
@@ -133,10 +135,11 @@ def _evidence(outcome: Outcome) -> Iterator[Block]:
         ]
         yield Table(["Premise", "Met by"], rows)
     yield from map(Text, phrases.premise_advice(outcome))
-    if any(outcome.histogram) and not outcome.growth:
-        yield Histogram(outcome.histogram)
     yield from _growth(outcome)
     yield from (Curves(plot, plot_table(plot)) for plot in outcome.plots)
+    if any(outcome.histogram) and not outcome.growth:
+        caveat = " The search climbs on it, so this is not a random sample." * (outcome.tolerance is None)
+        yield Histogram(outcome.histogram, f"The ratio of the side claimed smaller to the larger.{caveat}")
 
 
 def _closest(outcome: Outcome) -> Iterator[Block]:
@@ -179,7 +182,7 @@ def dossier(outcome: Outcome, claims: Mapping[str, Outcome], on_paper: bool = Fa
     """`claims` holds every outcome of the run, by id. `on_paper`, a long run leaves out the finer detail."""
     brief = on_paper and len(claims) > FEW
     yield from _statement(outcome, brief)
-    if outcome.verdict == "refuted" and outcome.kind in phrases.KINDS:
+    if outcome.verdict == "refuted" and outcome.kind in phrases.KINDS and not outcome.ours:
         yield Text(f"This is {phrases.KINDS[outcome.kind]}.", "Assessment:")
     if outcome.message:
         yield Text(outcome.message, "Error:" if outcome.verdict == "error" else "Note:")
@@ -189,7 +192,7 @@ def dossier(outcome: Outcome, claims: Mapping[str, Outcome], on_paper: bool = Fa
     if outcome.links:
         yield from _steps(outcome)
     if outcome.simplest:
-        yield from _refutation(outcome, outcome.simplest)
+        yield from _refutation(outcome, outcome.simplest, brief)
         if outcome.certificate:
             yield Heading("Replay, from the folder of this report")
             yield from _replay(outcome, outcome)

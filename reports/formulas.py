@@ -12,7 +12,8 @@ import xml.etree.ElementTree as xml
 from collections import deque
 
 LONGEST = 3000
-DEEPEST = 16
+DEEPEST = 8
+"""Some commands set their argument several times, so TeX's work is exponential in the depth."""
 
 
 def _commands(names: str) -> frozenset[str]:
@@ -100,17 +101,19 @@ class _Parser:
                 primes += self.take().replace("'", r"\prime ")
             script = self.take() and self.argument(depth)[1:-1] if self.peek() == mark else ""
             scripts[mark] = f"{mark}{{{primes}{script}}}"
-        if scripts and re.search(r"[_^]\{.*\}$", base) and not base.startswith(r"\begin"):
-            base = base[:-1] + "{}}"  # TeX drops the braces around a lone accent, and would see two scripts
+        if scripts and re.search(r"[_^]\{", base) and not base.startswith(r"\left"):
+            base = f"{{{base}{{}}}}"  # TeX can move a script out of an accent, and would then see two
         return base + scripts.get("_", "") + scripts.get("^", "")
 
     def argument(self, depth: int) -> str:
-        atom = self.atom(depth + 1)
+        atom = self.atom(depth + (self.peek() != "{"))
         return atom if atom.startswith("{") else f"{{{atom}}}"
 
     def atom(self, depth: int) -> str:
         _require(depth < DEEPEST)
         token = self.take()
+        if token == r"\dots":  # it inspects what follows, and can trip over it
+            return r"{\dots}"
         if token in SYMBOLS or _PLAIN.fullmatch(token):
             return token
         if token == "{":

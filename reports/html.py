@@ -56,9 +56,11 @@ def _page() -> jinja2.Template:
 
 
 def render(results: Results) -> str:
+    papers = overview.papers(results.claims)
     return _page().render(
         results=results,
         claims={each.id: each for each in results.claims},
         anchors=overview.anchors(results.claims),
-        papers=overview.papers(results.claims),
+        papers=papers,
+        diagrams=[dependencies.diagrams(paper.claims) for paper in papers],
     )

@@ -158,23 +158,26 @@ class _Writer:
     def answer(self, paper: overview.Paper) -> Iterator[str]:
         yield rf"\subsection*{{{escape(paper.title)}}}"
         for group in paper.groups:
-            yield rf"\textbf{{{_coloured(group.tone, f'{group.title} ({len(group.claims)}).')}}} {group.meaning}"
-            links = [self.link(each.id, paper.names[each.id]) for each in group.claims]
-            gists = [escape(overview.claimed(each)) for each in group.claims]
-            full = [
-                rf"\textit{{{link}}}{'. ' * bool(gist)}{gist}"
-                for link, gist in zip(links, gists, strict=True)
-            ]
-            body = "\\par\n".join(full) if group.in_full else ";\n".join(links)
-            yield rf"\nopagebreak{{\leftskip 1.5em {body}\par}}"
+            amount = phrases.count(len(group.claims), "claim")
+            yield rf"\textbf{{{_coloured(group.tone, group.title)}}} ({amount}). {group.meaning}\nopagebreak"
+            body = "\n\n".join(map(self.entry, group.entries)) if group.in_full else self.names(group.entries)
+            yield rf"{{\leftskip 1.5em\relax {body}\par}}"
+
+    def names(self, entries: Sequence[overview.Entry]) -> str:
+        return ";\n".join(self.link(each.id, each.name) for each in entries)
+
+    def entry(self, entry: overview.Entry) -> str:
+        also = f" Also: {self.names(entry.variants)}." if entry.variants else ""
+        return rf"\textit{{{self.link(entry.id, entry.name)}.}} {escape(entry.gist)}{also}"
 
     def ledger(self, outcomes: Sequence[Outcome]) -> str:
         """The places are left to the claims' own headings, for want of width."""
-        head, *rows = ([row[0], *row[2:]] for row in (overview.LEDGER, *map(overview.ledger_row, outcomes)))
-        cells = [
-            [self.link(row[0]), _coloured(overview.tone(each), row[1]), *map(escape, row[2:])]
-            for each, row in zip(outcomes, rows, strict=True)
-        ]
+        head, rows, cells = [overview.LEDGER[0], *overview.LEDGER[2:]], [], []
+        for each in outcomes:
+            _, _, verdict, *figures = overview.ledger_row(each)
+            name = each.id + " (ours)" * each.ours
+            rows.append([name, verdict, *figures])
+            cells.append([self.link(each.id, name), _coloured(overview.tone(each), verdict), *figures])
         return _long_table(blocks.Table(head, rows), cells)
 
     def claim(self, outcome: Outcome) -> Iterator[str]:

@@ -17,7 +17,7 @@ def escape(text: str) -> str:
     line = re.sub(
         r"^[-+=](?=[-+= ]|$)|^(\d+)(?=[.)]( |$))", lambda m: m[0] + "\\" if m[1] else "\\" + m[0], line
     )
-    return re.sub(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)", "\N{WORD JOINER}", line)
+    return re.sub(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)(?=\w)", "\N{WORD JOINER}", line)
 
 
 def _fenced(text: str, language: str) -> str:
@@ -73,15 +73,16 @@ class _Writer:
     def answer(self, paper: overview.Paper) -> Iterator[str]:
         yield f"## {escape(paper.title)}"
         for group in paper.groups:
-            yield f"**{group.title} ({len(group.claims)}).** {group.meaning}"
-            links = [self.link(each.id, paper.names[each.id]) for each in group.claims]
-            if group.in_full:
-                gists = [escape(overview.claimed(each)) for each in group.claims]
-                yield "\n".join(
-                    f"- {'. '.join(filter(None, pair))}" for pair in zip(links, gists, strict=True)
-                )
-            else:
-                yield "; ".join(links)
+            yield f"**{group.title}** ({phrases.count(len(group.claims), 'claim')}). {group.meaning}"
+            entries = list(map(self.entry, group.entries)) if group.in_full else []
+            yield "\n".join(entries) or self.names(group.entries)
+
+    def names(self, entries: Sequence[overview.Entry]) -> str:
+        return "; ".join(self.link(each.id, each.name) for each in entries)
+
+    def entry(self, entry: overview.Entry) -> str:
+        also = f" Also: {self.names(entry.variants)}." if entry.variants else ""
+        return f"- {self.link(entry.id, entry.name)}. {escape(entry.gist)}".rstrip() + also
 
     def claim(self, outcome: Outcome) -> str:
         title = f"{escape(outcome.id)}: {escape(phrases.verdict(outcome))}"

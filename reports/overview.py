@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ..checks.results import Outcome, Results
@@ -25,13 +25,27 @@ _GROUPS = {
     "refuted": ("refuted", "Refuted", "Each has an exact counterexample."),
     "slip": ("slip", "Slips", "False as written, and mended by a local edit."),
     "steps": ("slip", "Proofs with a false step", "That alone does not refute the result that they prove."),
-    "ours": ("slip", "Our own variants, refuted", "The authors do not claim these."),
+    "ours": ("inconclusive", "Our own variants, refuted", "The authors do not claim these."),
     "failed": ("failed", "Failed", MEANINGS["failed"]),
     "error": ("error", "Not run", "The claim itself is broken."),
     "inconclusive": ("inconclusive", "Not decided", "The check says nothing either way."),
     "held": ("held", "Held", "No counterexample was found, which is not a proof."),
-    "repaired": ("held", "Our repairs and additions, which held", "The authors do not claim these."),
+    "proved": (
+        "proved",
+        "Proved",
+        "For all values, but only at the sizes checked.",
+    ),
+    "repaired": ("held", "Our repairs and additions", "These held. The authors do not claim them."),
 }
+_NAMES_ONLY = ("steps", "ours", "held", "proved", "repaired")
+
+
+class Entry(NamedTuple):
+    id: str
+    name: str
+    gist: str
+    variants: list["Entry"]
+    """The claims of its group whose ids extend this one's, as skip/lemma-3-every-reading does skip/lemma-3."""
 
 
 class Group(NamedTuple):
@@ -39,13 +53,9 @@ class Group(NamedTuple):
     title: str
     meaning: str
     claims: list[Outcome]
-
-    @property
-    def in_full(self) -> bool:
-        """Whether each claim gets a line of its own, and not just its name."""
-        return self.title in {
-            _GROUPS[key][1] for key in ("falls", "refuted", "slip", "failed", "inconclusive")
-        }
+    entries: list[Entry]
+    in_full: bool
+    """Whether each entry gets a line of its own, and not just its name."""
 
 
 class Paper(NamedTuple):
@@ -54,20 +64,37 @@ class Paper(NamedTuple):
     title: str
     claims: list[Outcome]
     groups: list[Group]
-    names: dict[str, str]
-    """What each claim is called: its place, with its id where others share that place."""
 
 
-def _group(outcome: Outcome, proofs: set[str]) -> str:
-    if outcome.verdict in ("held", "proved"):
-        return "repaired" if outcome.ours else "held"
+def _key(outcome: Outcome, proofs: set[str]) -> str:
     if outcome.verdict != "refuted":
-        return outcome.verdict
+        return "repaired" if outcome.ours and outcome.verdict in ("held", "proved") else outcome.verdict
     if outcome.ours:
         return "ours"
     if outcome.id in proofs or outcome.ends_hold:
         return "steps"
     return outcome.kind if outcome.kind in phrases.KINDS else "refuted"
+
+
+def _stem(identifier: str, others: Container[str]) -> str | None:
+    """The shortest other id that this one extends."""
+    leads = (identifier[: hyphen.start()] for hyphen in re.finditer("-", identifier[:200]))
+    return next((lead for lead in leads if lead in others), None)
+
+
+def _group(key: str, claims: list[Outcome], ids: set[str]) -> Group:
+    in_full, shared = key not in _NAMES_ONLY, Counter(map(name, claims))
+    entries = {}
+    # What is not a variant of anything comes first.
+    for each in sorted(claims, key=lambda each: in_full and _stem(each.id, ids) is not None):
+        label = name(each) + (f" [{each.id.rpartition('/')[2]}]" if shared[name(each)] > 1 else "")
+        label += f" ({each.kind})" if key == "steps" and each.kind else ""
+        entries[each.id] = Entry(each.id, label, gist(each), [])
+    heads = []
+    for entry in entries.values():
+        stem = _stem(entry.id, entries) if in_full else None
+        (entries[stem].variants if stem else heads).append(entry)
+    return Group(*_GROUPS[key], claims, heads, in_full)
 
 
 def tone(outcome: Outcome) -> str:
@@ -83,22 +110,17 @@ def papers(outcomes: Sequence[Outcome]) -> list[Paper]:
         by_title.setdefault(each.file or PAPERS.get(prefix, prefix), []).append(each)
     found = []
     for title, claims in by_title.items():
-        groups = [
-            Group(*words, [each for each in claims if _group(each, proofs) == key])
-            for key, words in _GROUPS.items()
-        ]
-        shared = Counter(map(name, claims))
-        names = {
-            each.id: name(each) + (f" [{each.id.rpartition('/')[2]}]" if shared[name(each)] > 1 else "")
-            for each in claims
-        }
-        found.append(Paper(title, claims, [group for group in groups if group.claims], names))
+        by_key = {key: [each for each in claims if _key(each, proofs) == key] for key in _GROUPS}
+        ids = {each.id for each in claims}
+        found.append(Paper(title, claims, [_group(key, own, ids) for key, own in by_key.items() if own]))
     return found
 
 
 def reading_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """As in the answer: paper by paper, and the gravest first."""
-    return [each for paper in papers(outcomes) for group in paper.groups for each in group.claims]
+    claims = {each.id: each for each in outcomes}
+    entries = (entry for paper in papers(outcomes) for group in paper.groups for entry in group.entries)
+    return [claims[each.id] for entry in entries for each in (entry, *entry.variants)]
 
 
 def anchors(outcomes: Sequence[Outcome]) -> dict[str, str]:
@@ -122,12 +144,9 @@ def name(outcome: Outcome) -> str:
 
 
 def gist(outcome: Outcome) -> str:
-    return textwrap.shorten(outcome.summary.partition("\n\n")[0][:1000], 300, placeholder=" ...")
-
-
-def claimed(outcome: Outcome) -> str:
-    """The gist, in a list of claims that did not hold. Alone it would read as a fact."""
-    return gist(outcome) and f"Claim: {gist(outcome)}"
+    """What the claim says of itself, or else what was found."""
+    found = f"{phrases.comparison(outcome.simplest)} is false." if outcome.simplest else outcome.message
+    return textwrap.shorten((outcome.summary or found)[:1000], 300, placeholder=" ...")
 
 
 def headline(results: Results) -> str:
@@ -147,4 +166,5 @@ def glossary(outcomes: Sequence[Outcome]) -> dict[str, str]:
 
 def ledger_row(outcome: Outcome) -> list[str]:
     figures = f"{outcome.evaluations:,}", phrases.tightness(outcome), str(len(outcome.proved_sizes) or "-")
-    return [outcome.id, outcome.place or "", phrases.verdict(outcome), *figures]
+    place = (outcome.place or "") + " (ours)" * outcome.ours
+    return [outcome.id, place, phrases.verdict(outcome), *figures]

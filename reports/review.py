@@ -12,7 +12,7 @@ _NOUNS = {"<=": "at most", "<": "less than", ">=": "at least", ">": "more than",
 def _instance(witness: Witness) -> str:
     named = phrases.variables(witness.instance)
     whole = ", ".join(f"{name} = {phrases.value(data)}" for name, data in named)
-    if len(whole) <= LONGEST_INSTANCE and "~" not in whole:
+    if len(whole) <= LONGEST_INSTANCE and "~" not in whole and "[[[" not in whole:
         return f"With {whole}" if whole else "As it stands"
     scalars = ", ".join(
         f"{name} = {phrases.value(data)}" for name, data in named if not isinstance(data, list)
@@ -35,6 +35,9 @@ def _sentences(outcome: Outcome, witness: Witness, claims: Mapping[str, Outcome]
         f"{_NOUNS.get(witness.relation, witness.relation)} the right side, {rhs}."
     )
     yield f"I checked this in {'rigorous interval' if is_enclosed else 'exact rational'} arithmetic."
+    steps = [link.id.removeprefix(f"{outcome.id}:") for link in outcome.links if link.verdict == "refuted"]
+    if steps and steps != [witness.link]:
+        yield f"I have a counterexample to {'each of steps' if steps[1:] else 'step'} {', '.join(steps)}."
     if outcome.ends_hold:
         yield "I found no counterexample to the conclusion of these steps."
     if outcome.kind == "slip":

@@ -28,8 +28,15 @@ def test_the_answer_keeps_slips_falls_proof_steps_and_our_repairs_apart(results)
         "Not run": ["broken"],
         "Not decided": ["open_constant"],
         "Held": ["curves"],
-        "Our repairs and additions, which held": ["repaired"],
+        "Our repairs and additions": ["repaired"],
     }
+
+
+def test_other_readings_of_a_result_stand_under_it():
+    ids = ["p/lemma-1-as-listed", "p/lemma-1", "p/lemma-10"]
+    (paper,) = overview.papers([Outcome(id=each, verdict="refuted") for each in ids])
+    found = {entry.id: [each.id for each in entry.variants] for entry in paper.groups[0].entries}
+    assert found == {"p/lemma-1": ["p/lemma-1-as-listed"], "p/lemma-10": []}
 
 
 def test_ids_that_differ_only_in_punctuation_get_their_own_anchors():

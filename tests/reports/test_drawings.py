@@ -46,6 +46,13 @@ def test_results_stand_right_of_what_they_use_and_never_overlap(seed):
             assert a.x != b.x or abs(a.y - b.y) >= dependencies.HEIGHT
 
 
+def test_a_shared_proof_does_not_make_one_result_rest_on_another():
+    claims = [Outcome(id="a", proof=["split"]), Outcome(id="b", uses=["split"]), Outcome(id="split")]
+    (diagram,) = dependencies.diagrams(claims)
+    x = {node.outcome.id: node.x for node in diagram.nodes}
+    assert x["split"] < x["a"] == x["b"]
+
+
 def test_a_circle_or_a_missing_claim_draws_nothing():
     claims = [Outcome(id="a", uses=["b"]), Outcome(id="b", uses=["a"]), Outcome(id="c", uses=["absent"])]
     assert dependencies.diagrams(claims) == []

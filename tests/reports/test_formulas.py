@@ -14,7 +14,7 @@ EVERY_COMMAND = [
     *(f"{name}( x" for name in formulas.SIZES),
     *(rf"\left{name} x \right{name}" for name in formulas.DELIMITERS),
     *(rf"\begin{{{name}}} a \\ [b] \end{{{name}}}" for name in formulas.COLUMNS),
-    r"{\hat x^a}^b \mathrm{\bar x_1}_2",
+    r"{\hat x^a}^b \mathrm{\bar x_1}_2 \dots \boldsymbol{\stackrel{a}{b}}",
     r"\operatorname*{argmax}_a Q'^2_h(s', a) \sum\limits_i \displaystyle x''",
 ]
 

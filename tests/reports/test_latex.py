@@ -4,7 +4,13 @@ from lemmacheck.reports import latex
 
 def test_the_report_compiles_and_opens_with_the_answer(results, pdf_text):
     text = pdf_text(latex.render(results))
-    order = ["8 claims: 3 refuted", "Results that fall (1)", "Slips (1)", "Ledger", "For a review"]
+    order = [
+        "8 claims: 3 refuted",
+        "Results that fall (1 claim)",
+        "Slips (1 claim)",
+        "Ledger",
+        "For a review",
+    ]
     assert sorted(order, key=text.index) == order
     assert r"\mathrm" not in text
 
