@@ -54,16 +54,18 @@ _FUNCTIONS = {
     require(n % 1 == 0, "the exponent is whole")
     return (F(1) * x) ** int(n)""",
     "sqrt": """def sqrt(x):
-    if exact(x):
-        root = F(math.isqrt(x.numerator), math.isqrt(x.denominator))
-        return root if root * root == x else iv.sqrt(iv.convert(x))
-    require(x.a >= 0, "a square root is taken of a number that is not negative")
-    return iv.sqrt(x)""",
+    require(iv.convert(x).a >= 0, "a square root is taken of a number that is not negative")
+    root = F(math.isqrt(x.numerator), math.isqrt(x.denominator)) if exact(x) else None
+    return root if exact(x) and root * root == x else iv.sqrt(iv.convert(x))""",
     "power": """def power(x, y):
     if order(x, 0) == 0 and order(y, 0) > 0:
         return F(0)
     require(order(x, 0) > 0, "a power is taken of a positive number")
-    return iv.exp(y * iv.ln(iv.convert(x)))""",
+    value = iv.exp(y * iv.ln(iv.convert(x)))
+    if exact(x, y) and y.denominator < 100 and value.b < 10**9:
+        root = F(float(value.mid)).limit_denominator()
+        return root if root**y.denominator == F(x) ** y.numerator else value
+    return value""",
     "log": """def log(x):
     require(order(x, 0) > 0, "a logarithm is taken of a positive number")
     return F(0) if exact(x) and x == 1 else iv.ln(iv.convert(x))""",

@@ -69,8 +69,7 @@ class Transcript:
     def has_whole_exponent(self, node: int) -> bool:
         """Whether the node is a power that is rational at the witness because its exponent is whole."""
         operation, _, exponent, _ = self.formulas.tape.nodes[node]
-        value = self.value(exponent) if operation == op.POW else None
-        return isinstance(value, RATIONAL) and value.denominator == 1
+        return operation == op.POW and isinstance(value := self.value(exponent), RATIONAL) and value % 1 == 0
 
     @property
     def conditions(self) -> list[int]:

@@ -76,7 +76,7 @@ def transcendental(x):
 
 @unit
 def exact_root(x):
-    return np.sqrt(x) < 1 / 3
+    return np.sqrt(x) + (x / 3) ** (1 / 3) < 2 / 3
 
 
 @unit
