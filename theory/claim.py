@@ -147,6 +147,14 @@ def about(**facts: Any) -> Callable[[T], T]:
     """Attaches the fields of `About` to a claim, from above or below `@forall`."""
     if facts.get("expect", "held") not in ("held", "refuted", "failed", "inconclusive"):
         raise ClaimError(f"expect={facts['expect']!r} must be 'held', 'refuted', 'failed' or 'inconclusive'")
+    if facts.get("kind") not in (None, "slip", "falls"):
+        raise ClaimError(f"kind={facts['kind']!r} must be 'slip' or 'falls'")
+    for name in ("id", "place", "statement", "reading", "repair"):
+        if not isinstance(facts.get(name), str | None):
+            raise ClaimError(f"{name} must be a string, and is of type {type(facts[name]).__name__}")
+    for name in ("proof", "uses"):
+        if isinstance(ids := facts.get(name, ()), str) or not all(isinstance(each, str) for each in ids):
+            raise ClaimError(f'{name} must be a list of ids, such as ["paper/lemma_1"]')
 
     def attach(target: T) -> T:
         function = cast(Any, target.function if isinstance(target, Claim) else target)

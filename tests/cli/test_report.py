@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from lemmacheck.impl.errors import ClaimError
+from lemmacheck.theory import about
+
 FALSE = """
 @forall(x=Reals(low=0, high=1))
 def false(x):
@@ -49,3 +52,9 @@ def test_an_interrupted_run_leaves_a_page_that_says_so(claims_file, command, tmp
         assert process.wait() == 130
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     assert "was interrupted" in page and "mine/false" in page
+
+
+@pytest.mark.parametrize("facts", [{"kind": "typo"}, {"place": 3}, {"uses": "a/b"}, {"proof": [print]}])
+def test_what_a_report_could_not_show_is_refused_where_it_is_written(facts):
+    with pytest.raises(ClaimError, match=f"{next(iter(facts))}.* must be"):
+        about(**facts)
