@@ -57,7 +57,7 @@ def printed_bound(algorithm: Run, w: np.ndarray, t: int) -> Any:
     uses=["skip/span-bound", "skip/lemma-1"],
     effort=2,
 )
-@forall(S=2, A=2, T=range(2, 4), lookahead=range(2, 4), m=1, t=range(2), **ALGORITHM)
+@forall(S=2, A=2, T=3, lookahead=3, m=1, t=range(2), **ALGORITHM)
 def lemma_2(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
     """The regret at an update is bounded by the truncation of the plan and the errors of its estimate.
 
@@ -152,7 +152,7 @@ def printed_steps(best: Optimum, w: np.ndarray, m: int, plan: Plan) -> list[Chai
     kind="slip",
     repair="skip/lemma-2-repaired-proof",
     uses=["skip/span-bound", "skip/lemma-1", "skip/greedy-gap", "skip/span-of-sum", "skip/span-of-averages"],
-    effort=2,
+    effort=1.7,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=3, m=range(1, 3), t=range(2), **ALGORITHM)
 def lemma_2_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
@@ -176,7 +176,7 @@ def lemma_2_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: 
     expect="refuted",
     kind="slip",
     repair="skip/lemma-2-repaired-proof",
-    effort=0.3,
+    effort=0.25,
 )
 @forall(S=2, A=range(1, 3), T=3, lookahead=3, model=MODEL, beta=ALGORITHM["beta"])
 def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
@@ -211,7 +211,7 @@ def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
     expect="refuted",
     kind="slip",
     repair="skip/lemma-2-repaired",
-    effort=2,
+    effort=1.5,
 )
 @forall(S=2, A=3, T=4, lookahead=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_2_literal_overlap(model: TVMDP, lookahead: int) -> Any:

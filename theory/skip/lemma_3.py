@@ -94,7 +94,7 @@ def change_bound(best: Optimum, tau: int, t: int, V_span: Any, later: int = 0, f
     kind="falls",
     repair="skip/lemma-3-repaired-proof",
     uses=["skip/lemma-1", "skip/lemma-4", "skip/gap-difference", "skip/expectation-gap"],
-    effort=1,
+    effort=1.2,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=2, m=1, t=range(1, 3), **ALGORITHM)
 def lemma_3_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
@@ -192,7 +192,7 @@ def lemma_3_proof_readings(model: TVMDP, lookahead: int, t: int) -> Any:
     kind="falls",
     repair="skip/lemma-3-repaired",
     ours=True,
-    effort=0.5,
+    effort=0.3,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 4), t=range(1, 3), model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
@@ -213,7 +213,7 @@ def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
     expect="refuted",
     kind="falls",
     repair="skip/lemma-3-repaired",
-    effort=1,
+    effort=0.5,
 )
 @forall(S=2, A=2, T=4, lookahead=1, tau=1, t=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_every_reading(model: TVMDP, lookahead: int, tau: int, t: int) -> Any:

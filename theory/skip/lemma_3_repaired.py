@@ -53,7 +53,7 @@ def lemma_3_repaired(
     reading=AS_REPAIRED,
     ours=True,
     uses=["skip/gap-difference", "skip/span-bound-repaired", "skip/lemma-1-repaired", "skip/lemma-4"],
-    effort=0.3,
+    effort=1,
 )
 @forall(S=2, A=2, T=range(3, 5), lookahead=2, m=1, t=range(1, 3), **ALGORITHM)
 def lemma_3_repaired_proof(

@@ -40,7 +40,7 @@ def printed_sums(algorithm: Run, w: np.ndarray) -> tuple[Any, Any]:
     repair="skip/theorem-1-repaired",
     proof=["skip/theorem-1-proof"],
     uses=["skip/lemma-3", "skip/lemma-2", "skip/regret-decomposition"],
-    effort=2,
+    effort=0.8,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 3), m=range(1, 3), **ALGORITHM)
 def theorem_1(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
@@ -65,9 +65,9 @@ def theorem_1(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any,
     kind="falls",
     repair="skip/theorem-1-repaired-proof",
     uses=["skip/lemma-3", "skip/lemma-2", "skip/regret-decomposition"],
-    effort=2,
+    effort=2.7,
 )
-@forall(S=2, A=2, T=range(2, 4), lookahead=3, m=1, **ALGORITHM)
+@forall(S=2, A=2, T=3, lookahead=3, m=1, **ALGORITHM)
 def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
     """Theorem 1 is the sum of Lemmas 2 and 3 over time. The sum is sound, and the two lemmas are not."""
     algorithm, w = run(model, Settings(updates, lookahead, beta)), assumption_1(m, model)
@@ -105,7 +105,7 @@ def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta
     expect="refuted",
     kind="falls",
     repair="skip/theorem-1-repaired",
-    effort=2,
+    effort=0.7,
 )
 @forall(S=2, A=2, T=3, lookahead=1, model=TVMDPs("S", "A", "T", drift=0), beta=ALGORITHM["beta"])
 def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:

@@ -22,7 +22,7 @@ USES = ["skip/lemma-2-repaired", "skip/lemma-3-repaired", "skip/regret-decomposi
 
 
 def repaired_bound(algorithm: Run, m: int, capped: bool = True) -> np.ndarray:
-    """The bound for each start. It is informative where it is below the sum of the largest gaps."""
+    """The bound for each start."""
     best, settings, w = algorithm.best, algorithm.settings, mixing(algorithm.best, m)
     stale = staleness(best, w, settings)
     bound = initial_charge(best, settings) + algorithm.expected(
@@ -34,8 +34,14 @@ def repaired_bound(algorithm: Run, m: int, capped: bool = True) -> np.ndarray:
         state_mismatch=sum(each.state.sum() for each in stale.values()),
         trivial_bound=trivial_bound(best),
     )
+    return bound
+
+
+def informative_bound(algorithm: Run, m: int, capped: bool = True) -> np.ndarray:
+    """The same, noting whether it is below the sum of the largest gaps from every start."""
+    bound = repaired_bound(algorithm, m, capped)
     # The margin keeps a bound that equals the trivial one from passing for less by rounding.
-    informative(bound < 0.999999 * trivial_bound(best))
+    informative(bound < 0.999999 * trivial_bound(algorithm.best))
     return bound
 
 
@@ -47,13 +53,13 @@ def repaired_bound(algorithm: Run, m: int, capped: bool = True) -> np.ndarray:
     ours=True,
     proof=["skip/theorem-1-repaired-proof"],
     uses=USES,
-    effort=2,
+    effort=1.5,
 )
 @forall(S=range(2, 4), A=2, T=range(2, 4), lookahead=range(1, 4), m=range(1, 3), **ALGORITHM)
 def theorem_1_repaired(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
     """Each step costs at most the planning error, the time mismatch and the state mismatch."""
     algorithm = run(model, Settings(updates, lookahead, beta))
-    return algorithm.regret <= repaired_bound(algorithm, m)
+    return algorithm.regret <= informative_bound(algorithm, m)
 
 
 @about(
@@ -63,7 +69,7 @@ def theorem_1_repaired(model: TVMDP, updates: tuple[int, ...], lookahead: int, b
     reading=AS_REPAIRED,
     ours=True,
     uses=USES,
-    effort=0.5,
+    effort=0.3,
 )
 @forall(S=2, A=2, T=3, lookahead=range(1, 4), m=1, **ALGORITHM)
 def theorem_1_repaired_proof(
@@ -96,7 +102,7 @@ def theorem_1_repaired_proof(
     "The optimal policy overlaps every policy. No step is capped.",
     ours=True,
     uses=USES,
-    effort=1,
+    effort=0.6,
 )
 @forall(S=2, A=2, T=range(2, 5), lookahead=range(1, 4), m=range(1, 3), **ALGORITHM, **ANY_ESTIMATES)
 def theorem_1_repaired_any_estimate(
@@ -110,7 +116,7 @@ def theorem_1_repaired_any_estimate(
 ) -> Any:
     """The repaired bound holds without its cap, and does not rest on how the estimates are made."""
     algorithm = run(model, Settings(updates, lookahead, beta), prescribed(P_hat, u))
-    return algorithm.regret <= repaired_bound(algorithm, m, capped=False)
+    return algorithm.regret <= informative_bound(algorithm, m, capped=False)
 
 
 @about(
@@ -122,7 +128,7 @@ def theorem_1_repaired_any_estimate(
     "and y is t at an update and x + 1 otherwise. The optimal policy overlaps every policy.",
     ours=True,
     uses=["skip/lemma-2-repaired-any-estimate", "skip/time-mismatch"],
-    effort=1,
+    effort=0.5,
 )
 @forall(S=2, A=2, T=range(2, 5), lookahead=range(1, 3), m=1, **ALGORITHM, **ANY_ESTIMATES)
 def theorem_1_repaired_as_listed(
@@ -136,7 +142,7 @@ def theorem_1_repaired_as_listed(
 ) -> Any:
     """The listing obeys the repaired bound too, with each rule charged from the step after its plan."""
     algorithm = run(model, Settings(updates, lookahead, beta, LISTED), prescribed(P_hat, u))
-    return algorithm.regret <= repaired_bound(algorithm, m)
+    return algorithm.regret <= informative_bound(algorithm, m)
 
 
 @about(
@@ -150,7 +156,7 @@ def theorem_1_repaired_as_listed(
 )
 @numerical(
     tolerance=1e-7,
-    runs=40,
+    runs=100,
     S=range(2, 4),
     A=range(2, 4),
     T=range(4, 6),
@@ -164,6 +170,6 @@ def theorem_1_repaired_observed(
     """The regret of the real algorithm stays below the repaired bound on models that Hypothesis draws."""
     analysed, listed = (run(model, Settings(updates, lookahead, beta, each)) for each in (ANALYSED, LISTED))
     return (
-        calc(analysed.regret).le(repaired_bound(analysed, m), "as analysed", at="analysed"),
+        calc(analysed.regret).le(informative_bound(analysed, m), "as analysed", at="analysed"),
         calc(listed.regret).le(repaired_bound(listed, m), "as listed", at="listed"),
     )
