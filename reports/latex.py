@@ -146,7 +146,7 @@ class _Writer:
             case blocks.Table():
                 yield _long_table(block)
             case blocks.Tables(tables):
-                yield "\\hspace{1.5em}\n".join(map(_small_table, tables))
+                yield r"\leavevmode" + "\\hspace{1.5em}\n".join(map(_small_table, tables))
             case blocks.Curves(_, table):
                 yield _long_table(table)
             case blocks.Fold(title, inner):

@@ -73,14 +73,16 @@ def sizes(given: dict[str, int]) -> str:
 
 
 def size_ranges(found: Sequence[dict[str, int]]) -> str:
-    """For example "S=2..4 T=3"."""
-    spans = {
-        name: (min(each[name] for each in found), max(each[name] for each in found))
-        for name in (found or [{}])[0]
-    }
-    return " ".join(
-        f"{name}={low}" + (f"..{high}" if high > low else "") for name, (low, high) in spans.items()
-    )
+    """For example "S=2..4 T=3 K=1,10,100". Many values with gaps are given by their number and their ends."""
+
+    def listed(values: list[int]) -> str:
+        if len(values) == values[-1] - values[0] + 1 > 1:
+            return f"{values[0]}..{values[-1]}"
+        if len(values) > 6:
+            return f"{values[0]}..{values[-1]} ({len(values)} values)"
+        return ",".join(map(str, values))
+
+    return " ".join(f"{name}={listed(sorted({each[name] for each in found}))}" for name in (found or [{}])[0])
 
 
 def count(amount: int, noun: str) -> str:
@@ -126,6 +128,8 @@ def constant_advice(outcome: Outcome) -> str | None:
             )
         if best > 1e4 * printed:
             return f"No modest factor on the larger side mends it: the ratio of the sides reaches {best / printed:.3g}."
+        if best > printed and worst.origin == "constructed":  # the search says nothing about what survives
+            return f"It needs at least {best:.4g} in place of {printed:g}."
         if best > printed:
             return (
                 f"It survives the search with {best:.4g} in place of {printed:g}; anything less is refuted."

@@ -2,7 +2,7 @@ import shlex
 import subprocess
 
 from lemmacheck.checks.results import Outcome
-from lemmacheck.reports import blocks, overview, tables
+from lemmacheck.reports import blocks, overview, phrases, tables
 from lemmacheck.reports.dossier import dossier
 
 
@@ -82,6 +82,16 @@ def test_the_constant_its_growth_and_the_premises_are_shown(results):
     assert all(
         abs(y / x**0.5 - 1) < 0.01 for x, y in zip(growth.plot.x, growth.plot.series["constant"], strict=True)
     )
+
+
+def test_sizes_with_gaps_do_not_read_as_a_range():
+    found = [{"S": 1 + k % 3, "T": 3, "K": 10 ** (k % 2), "n": k * k} for k in range(8)]
+    assert phrases.size_ranges(found) == "S=1..3 T=3 K=1,10 n=0..49 (8 values)"
+
+
+def test_a_constructed_witness_gives_only_a_lower_bound_on_the_constant(results):
+    results.claims[0].worst.origin = "constructed"
+    assert phrases.constant_advice(results.claims[0]) == "It needs at least 1 in place of 0.5."
 
 
 def test_an_array_is_laid_out_by_its_declared_axes():
