@@ -23,6 +23,7 @@ from ..statement import Chain, show
 
 MOST_STATES_UNPRUNED = 4
 """Up to here, listing the impossible histories too costs less than branching on their probabilities."""
+MOST_INITIAL_RULES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +112,10 @@ def run(model: TVMDP, settings: Settings, estimator: Estimator | None = None) ->
 
 def every_reading(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any) -> list[Run]:
     """A run for each mixture of the listing and the analysis, and each initial rule, on a fixed kernel."""
+    if model.A**model.S > MOST_INITIAL_RULES:
+        raise ClaimError(
+            f"there are over {MOST_INITIAL_RULES} initial rules to try; use fewer states or actions"
+        )
     runs = []
     for choices in product((True, False), repeat=3):
         variant = Variant(*choices)
