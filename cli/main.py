@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..impl.errors import LemmacheckError
-from . import export, pomd, report, run, skip_update, solve
+from . import audit, export, pomd, report, run, skip_update, solve
 
 app = typer.Typer(
     help="Test the mathematics of reinforcement-learning theory.",
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("list")(run.list_claims)
+app.command("audit")(audit.audit)
 app.command("replay")(run.replay)
 app.command("export")(export.export)
 app.command("report")(report.report)

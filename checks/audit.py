@@ -1,0 +1,225 @@
+"""Audits a result: its statement, each link of its proof, and the results that it uses."""
+
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..impl.errors import ClaimError, InputError
+from ..impl.model import SMALL_MODEL
+from ..theory import catalog
+from ..theory.claim import Claim
+from ..theory.conclusion import STATEMENT
+from ..theory.exact.places import explain
+from ..theory.tracing import evaluate
+from . import audit_instance
+from .audit_evaluation import evaluated, exact_section
+from .audit_histories import Histories, can_be_listed, runs_algorithm
+from .audit_instance import Fit, Given
+from .audit_results import Audit, Comparison, Role, Row, Section, section_of
+from .certify import Evaluation
+from .instances import from_document
+from .results import Outcome
+from .shards import check
+
+ATTEMPTS = ("quick", "quick", "quick", "ci")
+
+
+def _named(identifier: str, file: Path | None) -> tuple[Claim, str | None]:
+    """The claim, and the link if `CLAIM:LINK` names one. `FILE.py::name` stands for `name --claims FILE.py`."""
+    if identifier.endswith(".py"):
+        first, *others = catalog.from_file(Path(identifier))
+        if others:
+            raise InputError(
+                f"{identifier} has several claims; name one, as in {identifier}::{first.__name__}"
+            )
+        return first, None
+    if ".py::" in identifier:
+        path, _, identifier = identifier.partition("::")
+        file = Path(path)
+    name, colon, link = identifier.partition(":")
+    return catalog.find(name, file), link if colon else None
+
+
+def _relative(claim: Claim, identifier: str) -> Claim:
+    """A claim that another names: one of the same file or notebook, or else a built-in one."""
+    own = catalog.claims_in(claim.function.__globals__)
+    found = (each for each in own if identifier in (each.id, each.function.__name__))
+    return next(found, None) or catalog.find(identifier, claim.file)
+
+
+def _family(claim: Claim) -> Iterator[tuple[Claim, Role, str | None]]:
+    """The claim and its proof, and then each result that it uses with that result's proof."""
+    for result in (claim, *(_relative(claim, each) for each in claim.about.uses)):
+        yield (result, "claim", None) if result is claim else (result, "uses", claim.id)
+        for each in result.about.proof:
+            yield _relative(result, each), "proof", result.id
+
+
+def _searched_row(name: str, outcome: Outcome) -> Row:
+    row = Row(
+        link=name, why=outcome.summary if name else "", status=outcome.verdict, expected=outcome.expected
+    )
+    row.message, row.simplest = outcome.message, outcome.simplest if outcome.verdict == "refuted" else None
+    if case := outcome.failure or outcome.doubtful or outcome.worst:
+        lhs, rhs = ("undefined" if side is None else side for side in (case.lhs, case.rhs))
+        row.sides = Comparison(lhs=lhs, relation=case.relation, rhs=rhs, entry=case.entry)
+        row.instance, row.quantities = case.instance, case.quantities
+    return row
+
+
+def _search(claim: Claim, profile: str | None, seed: int) -> Outcome:
+    """With no profile, tries again while all that is amiss may be the fault of a short search."""
+    *first, last = [profile] if profile else ATTEMPTS
+    for number, each in enumerate(first):
+        outcome = check(claim, profile=each, seed=seed + number)
+        has_news = any(
+            part.verdict in ("refuted", "failed", "error") and part.expected not in (None, part.verdict)
+            for part in (outcome, *outcome.links)
+        )
+        if outcome.as_expected or has_news:
+            return outcome
+    return check(claim, profile=last, seed=seed)
+
+
+def _in_order(claim: Claim, links: list[Row]) -> list[Row]:
+    """The search lists links as it meets them. Their order in the proof shows on an instance that has the most."""
+    order: list[str] = []
+    for row in links:
+        if row.instance and row.link not in order and not claim.numerical:
+            names = [link.name for link in evaluate(claim, from_document(claim, row.instance)).links]
+            order = max(order, names, key=len)
+    return sorted(links, key=lambda row: order.index(row.link) if row.link in order else len(order))
+
+
+def _searched(claim: Claim, profile: str | None, seed: int) -> Section:
+    outcome = ends = _search(claim, profile, seed)
+    links = _in_order(
+        claim, [_searched_row(each.id.removeprefix(f"{claim.id}:"), each) for each in outcome.links]
+    )
+    if links:  # the verdict of a chain is that of its weakest link, and the row is for its two ends
+        is_own = not outcome.ends_hold or all(link.verdict != outcome.verdict for link in outcome.links)
+        is_own |= outcome.verdict in ("held", "proved") or not outcome.evaluations
+        ends = (
+            outcome if is_own else replace(outcome, verdict="held", failure=None, doubtful=None, message="")
+        )
+    statement = _searched_row(STATEMENT, replace(ends, expected=None) if links else ends)
+    section = section_of(claim, statement=statement, links=links, as_expected=outcome.as_expected)
+    if links and statement.instance and statement.status in ("held", "proved") and not claim.numerical:
+        section.losses = exact_section(
+            claim, Evaluation(claim, from_document(claim, statement.instance)), []
+        ).losses
+    return section
+
+
+def _evaluator(root: Claim, given: Given, seed: int, exact: bool) -> Callable[[Claim], Section]:
+    sample = functools.cache(Histories)
+
+    def section(claim: Claim) -> Section:
+        fit, histories = Fit(claim, given), None
+        is_large, model = fit.entries > SMALL_MODEL, fit.models.get("model")
+        if claim is not root and claim.numerical:
+            fit.shorten()
+        if model and runs_algorithm(claim) and not exact:
+            is_large |= not can_be_listed(model, fit.updates)
+            histories = sample(model, fit.updates, seed) if is_large and fit.updates else None
+        try:
+            return evaluated(fit, bool(claim.numerical) or (is_large and not exact), seed, histories)
+        except InputError:
+            raise
+        except Exception as error:
+            raise ClaimError(f"{claim.id} cannot be evaluated on {given.label}: {explain(error)}") from None
+
+    return section
+
+
+def _require_taken(values: dict[str, Any], claims: list[Claim]) -> None:
+    names = list(dict.fromkeys(name for claim in claims for name in (*claim.sizes, *claim.domains)))
+    schedules = ("updates", "every") if any(map(audit_instance.schedules, claims)) else ()
+    for name in values.keys() - {*names, *schedules}:
+        raise InputError(f"{claims[0].id} has no use for {name}; its variables are {', '.join(names)}")
+
+
+def _only(section: Section, link: str, searched: bool) -> Section:
+    """The section with one of its links, and none of what concerns the others."""
+    rows = [row for row in section.links if row.link == link]
+    if not rows and section.statement:
+        names = ", ".join(row.link for row in section.links)
+        raise InputError(
+            f"{section.id} has no link {link!r}; "
+            + (f"its links are {names}" if names else "it is one comparison, so audit it without a link")
+        )
+    expected = all(
+        row.expected in (None, "held" if row.status == "proved" else row.status)
+        if searched
+        else not (row.breaks and row.expected == "held")
+        for row in rows
+    )
+    return replace(section, links=rows, losses={}, as_expected=expected)
+
+
+def _holder(claim: Claim, link: str, audited: Callable[[Claim], Section]) -> Section:
+    """The claim's section, or that of a chain of its proof if the link is there."""
+    section = audited(claim)
+    for identifier in claim.about.proof:
+        if any(row.link == link for row in section.links):
+            break
+        proof = audited(_relative(claim, identifier))
+        section = proof if not section.links or any(row.link == link for row in proof.links) else section
+    return section
+
+
+def audit(
+    what: Claim | str,
+    on: Any = None,
+    *,
+    claims: Path | str | None = None,
+    values: dict[str, Any] | None = None,
+    horizon: int | None = None,
+    exact: bool = False,
+    profile: str | None = None,
+    seed: int = 0,
+) -> Audit:
+    """Searches for each link's worst case, or evaluates it `on` an instance and the `values` that it lacks."""
+    claim, link = (what, None) if isinstance(what, Claim) else _named(what, Path(claims) if claims else None)
+    family, given = list(_family(claim)), None
+    if on is not None or values:
+        if profile:
+            raise InputError("--profile is for a search, and an instance is given; leave one of them out")
+        given = audit_instance.read(on, horizon, values or {})
+        _require_taken(given.values, [each for each, *_ in family])
+    elif horizon is not None or exact:
+        raise InputError("--horizon and --exact are for a model; name one with --on")
+    audited = (
+        _evaluator(claim, given, seed, exact)
+        if given
+        else functools.partial(_searched, profile=profile, seed=seed)
+    )
+
+    sections: dict[str, Section] = {}
+    if link is not None:
+        sections[claim.id], family = _only(_holder(claim, link, audited), link, not given), []
+    for each, role, parent in family:
+        if each.id in sections:
+            continue
+        try:
+            section = audited(each)
+        except (InputError, ClaimError) as error:
+            if each is claim:
+                raise
+            section = section_of(each, message=f"Not evaluated: {error}.".replace(f" {each.id} ", " it "))
+        sections[each.id] = replace(section, role=role, parent=parent)
+
+    first = sections[claim.id]
+    is_replay = given and given.certifies == claim.id and not given.values and link is None
+    if is_replay and not any(row.breaks for row in first.rows):
+        first.as_expected, first.message = False, "The certificate does NOT refute this claim."
+    return Audit(
+        id=claim.id if link is None else f"{first.id}:{link}",
+        link=link,
+        on=given.label if given else None,
+        as_expected=all(section.as_expected for section in sections.values()),
+        sections=list(sections.values()),
+    )

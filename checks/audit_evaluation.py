@@ -1,0 +1,254 @@
+"""Evaluates one claim on what the user gave: exactly where that can be done, and otherwise in floats."""
+
+import itertools
+import math
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..impl.errors import InputError
+from ..impl.model import SMALL_MODEL, TVMDP
+from ..theory.claim import Claim
+from ..theory.conclusion import Link, links_of
+from ..theory.domains import Block, Domain, Fields, Scope, Unknown
+from ..theory.exact.array import wrap
+from ..theory.statement import Notes, Unmet
+from ..theory.structured import TVMDPs
+from ..theory.tracing import Instance, evaluate
+from .audit_histories import Histories
+from .audit_instance import Fit
+from .audit_results import Comparison, Premise, Row, Section, Status, losses, section_of
+from .certify import Evaluation, Judged
+from .floats import InFloats
+from .numerical import measure_link, plain
+
+TOLERANCE = 1e-7
+"""For an exact claim that has to run in floats."""
+MOST_CHOICES, MOST_PROBES, ENTRIES_FOR_CHOICES = 16, 10_000, 2_000
+
+_DOUBTS = {
+    "undecided": "intervals cannot settle the link or a premise",
+    "tainted": "it is false only by way of a float from outside the claim's file",
+}
+
+
+class _Unbounded(Domain):
+    """A domain without its bounds and conditions, which an audit reports as one more premise."""
+
+    def __init__(self, domain: Domain, member: Any = None) -> None:
+        super().__init__(*domain.shape)
+        self.domain, self.member = domain, 1 if isinstance(domain, Unknown) else member
+
+    def blocks(self, scope: Scope) -> dict[str, Block]:
+        blocks = self.domain.blocks(scope) if self.member is None else {}
+        return {
+            field: block if block.simplex else block._replace(low=-math.inf, high=math.inf)
+            for field, block in blocks.items()
+        }
+
+    def value(self, fields: Fields, scope: Scope) -> Any:
+        return self.domain.value(fields, scope) if self.member is None else self.member
+
+
+def _unbounded(fit: Fit, members: dict[str, Any], sizes: dict[str, int]) -> tuple[Claim, Instance]:
+    """The claim with `members` for some of its variables, and an instance of the others."""
+    domains: dict[str, Domain] = {n: _Unbounded(fit.domain(n), members.get(n)) for n in fit.claim.domains}
+    fields = fit.instance(sizes).fields
+    return replace(fit.claim, domains=domains), Instance(sizes, {n: fields.get(n, {}) for n in domains})
+
+
+def _says_nothing() -> Any:
+    return ()
+
+
+def _outside_domains(fit: Fit, sizes: dict[str, int]) -> list[Premise]:
+    """An unmet premise if a variable is not in its domain."""
+    models = {name: fit.exact_model(name) for name in fit.models}
+    fields = {name: {"transitions": model.P, "rewards": model.r} for name, model in models.items()}
+    try:
+        evaluate(
+            replace(fit.claim, function=_says_nothing), Instance(sizes, fit.instance(sizes).fields | fields)
+        )
+    except InputError as error:
+        return [Premise(f"the variables are in the claim's domains ({error})", False)]
+    return []
+
+
+def _sides(judged: Judged) -> Comparison:
+    lhs, rhs = judged.texts()
+    return Comparison(lhs=lhs, relation=judged.entry.relation, rhs=rhs, entry=list(judged.entry.position))
+
+
+def _section(claim: Claim, rows: list[Row], premises: list[Premise], **found: Any) -> Section:
+    """A link that is false while a premise is unmet refutes nothing."""
+    for row in rows:
+        if row.breaks and not all(premise.met for premise in premises):
+            row.status = "excused"
+    if not rows:
+        reason = "a value is undefined" if all(each.met for each in premises) else "a premise is unmet"
+        return section_of(
+            claim, premises=premises, message=f"It cannot be evaluated here: {reason}.", **found
+        )
+    statement, *links = rows
+    marked = claim.expected == "held" or any(row.expected for row in links)
+    statement.expected = claim.expected
+    for row in links:
+        row.expected = row.expected or ("held" if marked else None)
+    return section_of(
+        claim,
+        statement=statement,
+        links=links,
+        losses=losses(statement, links),
+        premises=premises,
+        as_expected=not any(row.breaks and row.expected == "held" for row in rows),
+        **found,
+    )
+
+
+def exact_section(claim: Claim, evaluation: Evaluation, outside: list[Premise]) -> Section:
+    def row(link: Link) -> Row:
+        judged, finding = evaluation.judged(link.name), evaluation.finding(link.name)
+        finding = judged.status if finding == "unmet" else finding
+        doubt = _DOUBTS.get(finding, "")
+        if finding == "broken" and claim.unknown:
+            doubt = f"it is false with 1 for {claim.unknown}, which is left open"
+        elif finding == "broken" and "estimate_error" in evaluation.trace.notes.quantities:
+            doubt = "it is false for a rational estimate within estimate_error of the irrational one"
+        status: Any = "inconclusive" if doubt else "refuted" if finding == "broken" else finding
+        sides = _sides(judged)
+        return Row(
+            link=link.name, why=link.why, status=status, expected=link.expect, sides=sides, message=doubt
+        )
+
+    premises = [
+        Premise(text, judged.status not in ("broken", "undefined"), _sides(judged))
+        for text, judged in evaluation.premises.items()
+    ]
+    rows = [row(link) for link in evaluation.links.values()]
+    return _section(claim, rows, outside + premises, quantities=evaluation.quantities())
+
+
+def _exactly(fit: Fit, sizes: dict[str, int], said: Notes) -> Section:
+    def lifted(model: TVMDP) -> TVMDP:
+        return replace(model, P=wrap(model.P.copy()), r=wrap(model.r.copy()), drift=wrap(model.drift.copy()))
+
+    members = {name: lifted(fit.exact_model(name)) for name in fit.models}
+    evaluation = Evaluation(*_unbounded(fit, members, sizes), said)
+    return exact_section(fit.claim, evaluation, _outside_domains(fit, sizes))
+
+
+def _call(fit: Fit, members: dict[str, Any], sizes: dict[str, int], said: Notes, seed: int) -> list[Link]:
+    claim, instance = _unbounded(fit, members, sizes)
+    blocks = {
+        name: {
+            field: x.astype(int if getattr(fit.domain(name), "integer", False) else float)[()]
+            for field, x in own.items()
+        }
+        for name, own in instance.fields.items()
+    }
+    extras = {"rng": np.random.default_rng(seed), "profile": "ci"}
+    return links_of(InFloats(claim)(sizes | extras, blocks, said)[0], claim, numerical=True)
+
+
+def _float_premises(said: Notes) -> list[Premise]:
+    met: dict[str, bool] = {}
+    for text, parts in said.premises:  # in floats a condition arrives as its truth value, 1 or 0
+        met[text] = met.get(text, True) and all(part.lhs for part in parts)
+    return [Premise(*each) for each in met.items()]
+
+
+def _in_floats(
+    fit: Fit, sizes: dict[str, int], said: Notes, seed: int, histories: Histories | None
+) -> Section:
+    """With `histories`, the sides come from the whole sample and their error from the spread of its batches."""
+    claim = fit.claim
+    tolerance = claim.numerical.tolerance if claim.numerical else TOLERANCE
+    members: dict[str, Any] = {name: model.floats() for name, model in fit.models.items()}
+    whole, *batches = [members | {"model": each} for each in histories.models()] if histories else [members]
+    try:
+        links = _call(fit, whole, sizes, said, seed)
+    except Exception:
+        if all(premise.met for premise in _float_premises(said)):
+            raise
+        links = []  # code after a premise may rely on it
+    notes = [Notes(lenient=True) for _ in batches if links]
+    repeats = [_call(fit, each, sizes, own, seed) for each, own in zip(batches, notes, strict=False)]
+
+    def sides_of(link: Link) -> tuple[Comparison, bool, bool]:
+        with np.errstate(all="ignore"):
+            measured = measure_link(link)
+        lhs, relation, rhs, position = measured.entry
+        sides = Comparison(lhs=lhs, relation=relation, rhs=rhs, entry=list(position))
+        return sides, measured.misses(tolerance) or math.isnan(measured.excess), measured.sampled
+
+    def row(link: Link) -> Row:
+        sides, misses, sampled = sides_of(link)
+        status: Status = (
+            "inconclusive" if misses and (sampled or claim.unknown) else "failed" if misses else "holds"
+        )
+        again = [each for repeat in repeats for each in repeat if each.name == link.name]
+        # A link with entries for each history is no mean, and is judged on the histories of the sample.
+        if histories and sides.slack is not None and len(again[0].entries) == len(link.entries):
+            sides.error = histories.error([sides_of(each)[0].slack for each in again])
+            status = "inconclusive" if sides.error > max(abs(sides.slack), tolerance) else status
+        return Row(link=link.name, why=link.why, status=status, expected=link.expect, sides=sides)
+
+    # Floats refute nothing, so a model that is too large for rationals may be taken to be in its domain.
+    outside = _outside_domains(fit, sizes) if fit.entries <= SMALL_MODEL else []
+    section = _section(
+        claim,
+        [row(link) for link in links],
+        outside + _float_premises(said),
+        quantities=plain(said.quantities),
+        arithmetic="estimate" if histories else "floats",
+    )
+    if histories and links:
+        section.runs = histories.runs
+        errors = {name: histories.error([own.quantities[name] for own in notes]) for name in said.quantities}
+        section.errors = {name: error for name, error in errors.items() if error}
+    return section
+
+
+def _is_ruled_out(fit: Fit, sizes: dict[str, int]) -> bool:
+    """Whether a premise fails before the claim looks inside a model, as "t is a skip time" may."""
+    hollow = {
+        name: SimpleNamespace(**dict(zip("TSA", Scope(sizes, {}).shape(fit.domain(name).shape), strict=True)))
+        for name in fit.claim.domains
+        if isinstance(fit.domain(name), TVMDPs)
+    }
+    try:
+        _call(fit, hollow, sizes, Notes(), 0)
+    except Exception as stop:
+        return isinstance(stop, Unmet)
+    return False
+
+
+def _badness(section: Section) -> tuple[Any, ...]:
+    if not section.statement:
+        return (False,)
+    sides, met = section.statement.sides, all(premise.met for premise in section.premises)
+    slack = sides.slack if sides and sides.slack is not None else math.inf
+    broken = sum(row.breaks for row in section.links)
+    return True, met, not section.as_expected, section.statement.breaks, broken, -slack
+
+
+def evaluated(fit: Fit, in_floats: bool, seed: int, histories: Histories | None) -> Section:
+    """The claim at the worst of the sizes that are left open. `histories` is a sample to use in place of all."""
+    candidates = itertools.islice(fit.choices(), MOST_PROBES)
+    possible = (sizes for sizes in candidates if not fit.open or not _is_ruled_out(fit, sizes))
+    count = 1 if in_floats else min(MOST_CHOICES, 1 + ENTRIES_FOR_CHOICES // (1 + fit.entries))
+    sections = []
+    for sizes in list(itertools.islice(possible, count)) or [next(fit.choices())]:
+        # Past a false premise on its sizes or its schedule, Algorithm 1 might never finish.
+        said = Notes(lenient=not (fit.updates and _is_ruled_out(fit, sizes)))
+        sections.append(
+            _in_floats(fit, sizes, said, seed, histories) if in_floats else _exactly(fit, sizes, said)
+        )
+        sections[-1].sizes = sizes
+    worst = max(sections, key=_badness)
+    among = f" (the worst of {len(sections)} tried)" if len(sections) > 1 else ""
+    chosen = ", ".join(f"{name} = {worst.sizes[name]}" for name in fit.open)
+    worst.assumed, worst.chosen = fit.assumed, chosen and chosen + among
+    return worst
