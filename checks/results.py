@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+from gmpy2 import mpfr, mpq
 from msgspec import Struct, field
 
 from ..impl.errors import InputError
@@ -87,6 +88,11 @@ class Failure(Struct):
     quantities: dict[str, Any]
 
 
+def _brief(side: Number) -> str:
+    text = side if isinstance(side, str) else side[0]
+    return text if text is side and len(text) <= 24 else f"~{mpfr(mpq(text)):.8g}"
+
+
 class Outcome(Struct, kw_only=True):
     """What was found about a claim, or about one link of its chain."""
 
@@ -159,6 +165,17 @@ class Outcome(Struct, kw_only=True):
     def as_expected(self) -> bool:
         own = self.expected in (None, "held" if self.verdict == "proved" else self.verdict)
         return own and all(link.as_expected for link in self.links)
+
+    def __repr__(self) -> str:
+        """The verdict in a line. `reports.terminal.details` gives all that was found."""
+        parts = [self.verdict + ("" if self.as_expected else ", not as expected")]
+        if witness := self.simplest:
+            sides = (_brief(witness.lhs), witness.relation, _brief(witness.rhs))
+            parts.append(f"{' '.join(sides)} is false" + (f" at link {witness.link}" if witness.link else ""))
+        elif self.verdict in ("held", "proved"):
+            parts.append(f"{self.evaluations:,} valid instances")
+            parts += [] if self.tightness is None else [f"tightness {self.tightness:.5g}"]
+        return f"<{self.id}: {'; '.join(filter(None, [*parts, self.message]))}>"
 
 
 class Results(Struct, kw_only=True):
