@@ -28,6 +28,13 @@ _KEYWORDS = """_ Prop Sort Type abbrev at attribute axiom bif break by calc catc
     variable where while with"""
 _OWN = """v mk rec recOn casesOn ctorIdx max min absurd Rat Nat Bool List True False
     Variables Domains Premises Branches Defined Conclusion Claim witness refuted"""
+_OPTIONS = {
+    "maxRecDepth": 10**6,
+    "maxHeartbeats": 0,
+    "synthInstance.maxSize": 10**6,
+    "synthInstance.maxHeartbeats": 0,
+    "linter.unusedVariables": "false",
+}
 _TRUST = """Lean's kernel checks `refuted`: the statement `Claim` below does not hold for all rational values.
 It takes on trust that `Claim` is a faithful transcription of the claim at these sizes. lemmacheck wrote it by
 running the claim's Python source on variables."""
@@ -97,7 +104,9 @@ class _Lean(Printer):
 
     def define(self, name: str, node: int) -> Term:
         kind = "Bool" if self.formulas.is_truth(node) else "Rat"
-        self.definitions.append(f"def {_quoted(name)} (v : Variables) : {kind} := {self.terms[node].text}")
+        self.definitions.append(
+            f"noncomputable def {_quoted(name)} (v : Variables) : {kind} := {self.terms[node].text}"
+        )
         return Term(f"{_quoted(name)} v", APPLICATION)
 
     def domain(self, name: str, block: Block) -> Iterator[str]:
@@ -152,11 +161,9 @@ def lean_file(transcript: Transcript) -> str:
     trust = " ".join([*_TRUST.split(), *(_BRANCHES.split() if transcript.branches else [])])
     lines = [f"-- {text}".rstrip() for text in [*transcript.heading(), "", *textwrap.wrap(trust, 100)]]
     lines += ["-- Check it with `lean FILE` (Lean 4.33; no Mathlib).", ""]
-    lines += ["set_option maxRecDepth 1000000", "set_option synthInstance.maxSize 1000000"]
-    lines += ["set_option maxHeartbeats 0", "set_option synthInstance.maxHeartbeats 0"]
     lines += [
-        "set_option linter.unusedVariables false",
-        "noncomputable section",
+        *(f"set_option {name} {value}" for name, value in _OPTIONS.items()),
+        "",
         "namespace Counterexample",
         "",
     ]

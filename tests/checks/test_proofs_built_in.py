@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 from pathlib import Path
 
@@ -18,6 +19,11 @@ MUTANTS = [
     ("pomd/corollary-1", "first.P - model.P, V)", "first.P - model.P, V_prime)"),
     ("pomd/decomposition", "pi_k - pi), pi, model)", "pi_k - pi), pi_k, model)"),
 ]
+
+
+@functools.cache
+def at_size(claim, /, **sizes):
+    return dataclasses.replace(claim, sizes={name: (size,) for name, size in sizes.items()})
 
 
 @functools.cache
@@ -43,8 +49,7 @@ def test_twenty_five_claims_or_links_are_proved_with_two_states_or_more():
 def test_nothing_is_proved_at_the_size_of_a_certificate_that_breaks_it(path):
     claim, header = read_certificate(path)
     instance = from_document(claim, header.instance)
-    at_that_size = type(claim)(claim.function, {n: (k,) for n, k in instance.sizes.items()}, claim.domains)
-    found, broken = evidence(at_that_size), Evaluation(claim, instance).broken()
+    found, broken = evidence(at_size(claim, **instance.sizes)), Evaluation(claim, instance).broken()
     assert broken
     assert not any(found[name].proved_sizes for name in ["", *broken] if name in found)
 

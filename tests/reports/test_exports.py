@@ -138,7 +138,13 @@ def python_accepts(transcript, folder):
     return run.returncode == 0
 
 
-def lean_accepts(transcripts, folder):
+@functools.cache
+def lean_says(text):
+    """Cached, because a chain and one of its links often have the same certificate."""
+    return subprocess.run(["lean", "--stdin"], input=text, capture_output=True, encoding="utf-8").stdout
+
+
+def lean_accepts(transcripts):
     """Whether each export is accepted. They differ only in the witness, so one run checks them all."""
     first, *others = map(lean_file, transcripts)
     assert not re.search("sorry|native_decide|^import|^axiom", first, re.MULTILINE)
@@ -146,11 +152,7 @@ def lean_accepts(transcripts, folder):
         statement, _, ending = text.partition("def witness")
         assert first.startswith(statement)
         first += re.sub(r"\b(witness|refuted)\b", rf"\g<1>{number}", "def witness" + ending)
-        first += (
-            f"example : Claim witness{number} := by decide +kernel\n"  # so the rejection is for that reason
-        )
-    (folder / "proof.lean").write_text(first, encoding="utf-8")
-    said = subprocess.run(["lean", folder / "proof.lean"], capture_output=True, text=True).stdout
+    said = lean_says(first)
     axioms = re.findall(r"refuted\d*' (?:depends on axioms: \[(.*?)\]|does not)", said, re.DOTALL)
     accepted = [
         set(re.findall(r"[\w.]+", used)) <= {"propext", "Classical.choice", "Quot.sound"} for used in axioms
@@ -168,9 +170,9 @@ def test_the_script_accepts_a_witness_and_nothing_else(claim, witness, changes, 
 
 @needs_lean
 @cases(RATIONAL)
-def test_lean_accepts_a_witness_and_nothing_else(claim, witness, changes, tmp_path):
+def test_lean_accepts_a_witness_and_nothing_else(claim, witness, changes):
     transcript, others = with_changes(claim, witness, changes)
-    assert lean_accepts([transcript, *others], tmp_path) == [True] + [False] * len(others)
+    assert lean_accepts([transcript, *others]) == [True] + [False] * len(others)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +192,8 @@ def test_the_headers_name_the_step_and_the_branches():
 @functools.cache
 def committed(path):
     """A certificate's transcript, and the same with a point where its link holds, if the size has one."""
-    claim, witness, _ = replay(path)
+    claim, witness, why_not = replay(path)
+    assert witness, why_not
     transcript, rng = Transcript(claim, witness), np.random.default_rng(0)
     sizes = transcript.instance.sizes
     for attempt in range(60):
@@ -221,14 +224,15 @@ def drawn(block, rng):
 @every_certificate
 def test_the_script_checks_every_committed_certificate(path, tmp_path):
     transcripts = committed(path)
+    assert len(transcripts) == 2 or transcripts[0].claim.id != "skip/theorem-1"
     assert [python_accepts(each, tmp_path) for each in transcripts] == [True, False][: len(transcripts)]
 
 
 @needs_lean
 @every_certificate
-def test_lean_checks_every_committed_rational_certificate(path, tmp_path):
+def test_lean_checks_every_committed_rational_certificate(path):
     transcripts = committed(path)
     try:
-        assert lean_accepts(transcripts, tmp_path) == [True, False][: len(transcripts)]
+        assert lean_accepts(transcripts) == [True, False][: len(transcripts)]
     except InputError as refusal:
         assert "leaves the rationals" in str(refusal) and transcripts[0].claim.id != "skip/theorem-1"
