@@ -99,7 +99,7 @@ def fitted(estimator: MaximumLikelihood, data: Data) -> np.ndarray:
 @about(
     id="skip/estimator-likelihood",
     place="(4)",
-    statement=r"\hat P \in \arg\max \sum_k \log \hat P_{\tau_k}(s_{\tau_k+1} \mid s_{\tau_k}, a_{\tau_k})",
+    statement=r"\hat P \in \operatorname{argmax} \sum_k \log \hat P_{\tau_k}(s_{\tau_k+1} \mid s_{\tau_k}, a_{\tau_k})",
     reading="cvxpy solves (4) as printed, for all rows at once. The tolerance is that of its solver. The "
     "drift bound is epsilon / 10^decades.",
 )

@@ -206,8 +206,8 @@ def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
     id="skip/lemma-2-literal-overlap",
     place="Lemma 2, with a perfect estimate and its hypothesis as printed",
     statement=r"\Delta_0 \le \alpha^{H_0-1} \tilde V",
-    reading="The kernel is fixed and the estimate equals it. There is no bonus, every time is an update, and "
-    "only the algorithm's rules must overlap the optimal policy, with m = 1.",
+    reading="The kernel is fixed and the estimate equals it, as it may when the drift bound is 1. There is no "
+    "bonus, every time is an update, and only the algorithm's rules must overlap the optimal policy, with m = 1.",
     expect="refuted",
     kind="slip",
     repair="skip/lemma-2-repaired",
