@@ -27,6 +27,8 @@ STAGES = 7
 LANES = 1 << (STAGES - 1)
 PROBES = 8
 TRAILS = 3
+HIGHEST_FLOOR = 1e-9
+"""A gap above this is never taken for rounding untested."""
 
 TRIED, COUNTED, SPOILT, INFORMED, BATCHES, NOISY, BINS = range(7)
 """Entries of the tally. From BINS on: valid instances by lhs / rhs, in steps of 1 / RATIO_BINS, then those above 1."""
@@ -41,19 +43,23 @@ def _copy(to: np.ndarray, origin: np.ndarray) -> None:
 
 
 @plain
-def _is_noise(
+def _noise(
     program: tuple, x: np.ndarray, gap: float, R: np.ndarray, W: np.ndarray, unmet: np.ndarray
-) -> bool:
-    """Whether a gap changes when every rounded result on the way to it is disturbed a little."""
+) -> float:
+    """How far a gap moves when every rounded result on the way to it is disturbed a little.
+
+    The two probes that move most are left out, since a tie that tips over is not rounding.
+    """
     code, constants, sinks = program
     for i in range(len(x) * PROBES):
         R[i] = x[i // PROBES]
     execute(code, constants, R, PROBES, True)
     score_lanes(sinks, R, W, 1e-300, False, unmet)
-    steady = 0
+    first = second = third = 0.0
     for i in range(PROBES):
-        steady += abs(W[GAP, i] - gap) <= gap / 100
-    return steady < PROBES - 2
+        move = abs(W[GAP, i] - gap)
+        first, second, third = max(first, move), max(second, min(first, move)), max(third, min(second, move))
+    return third
 
 
 @plain
@@ -61,7 +67,7 @@ def _first_floor(W: np.ndarray) -> float:
     """Gaps are taken for rounding below a small share of the claim's scale, as its first instances show it."""
     scale = 1e-280
     for i in range(LANES):
-        scale = max(scale, min(abs(W[GAP, i]), 1.0))
+        scale = max(scale, min(abs(W[GAP, i]), 1e4))
     return 1e-14 * scale
 
 
@@ -185,18 +191,18 @@ def climb(
             floor = _first_floor(W)
         score_lanes(sinks, R, W, floor, stop, unmet)
         for lane in range(LANES):
-            if scores[lane] > max(best, TIED):
+            gap = W[GAP, lane]
+            # Rounding can fake a ratio near one as well as above it, so that is tested where both sides are tiny.
+            if scores[lane] > max(best, -1.0) and (scores[lane] > TIED or abs(gap) < -1e-6 * scores[lane]):
                 tally[NOISY] += 1
-                if _is_noise(program, P[lane], W[GAP, lane], probe_R, probe_W, ignored):
-                    ceiling = 1e-13 if tally[NOISY] < 16 + tally[BATCHES] else 1e-7
-                    floor = max(floor, 2 * W[GAP, lane]) if W[GAP, lane] < ceiling else floor
+                noise = _noise(program, P[lane], gap, probe_R, probe_W, ignored)
+                if noise > (gap / 100 if scores[lane] > 0 else abs(gap / scores[lane]) / 1e4 + floor / 50):
+                    floor = max(floor, min(100 * noise, HIGHEST_FLOOR)) if noise < HIGHEST_FLOOR else floor
                     scores[lane] = VALID
             if scores[lane] > best:
                 best = scores[lane]
                 _copy(best_point, P[lane])
-            if (
-                scores[lane] < ESCAPED
-            ):  # by lot among the promising, with a lean to those that break few guards
+            if scores[lane] < ESCAPED:  # by lot among the promising, leaning to those that break few guards
                 lot = W[PROMISE, lane] + 0.01 * uniform(state) / (ESCAPED - scores[lane])
                 if lot > promise:
                     promise = lot

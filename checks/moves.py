@@ -70,9 +70,9 @@ def repair(
         for i in range(row, row + n):
             x[i] = x[i] if x[i] > 1e-14 else 0.0
             total += x[i]
-        scale, running, placed = 1 / total, 0.0, 0.0
+        running, placed = 0.0, 0.0
         for i in range(row, row + n):
-            x[i] = x[i] * scale if total > 0 else 1 / n
+            x[i] = x[i] / total if total > 0 else 1 / n
             if grid:
                 running += x[i]
                 x[i] = (np.rint(running * grid) - placed) / grid

@@ -78,10 +78,11 @@ def from_file(path: Path) -> list[Claim]:
 def _matching(pattern: str, claims: Iterable[Claim]) -> list[Claim]:
     """The claim with this id, or else those that it is a leading part of, the last part of, or a glob for."""
     claims = list(claims)
-    whole = [claim for claim in claims if pattern in (claim.id, claim.function.__name__)]
+    whole = [claim for claim in claims if pattern in (claim.id, claim.file and claim.function.__name__)]
     lead = re.compile(re.escape(pattern) + (r"(?!\d)" if pattern[-1:].isdigit() else ""))
+    names = {claim: claim.function.__name__ if claim.file else claim.id for claim in claims}
     return whole or [
-        claim for claim in claims if lead.match(claim.id) or fnmatch.fnmatchcase(claim.id, pattern)
+        each for each, name in names.items() if lead.match(name) or fnmatch.fnmatchcase(name, pattern)
     ]
 
 
@@ -92,7 +93,7 @@ def _built_in_for(pattern: str) -> list[Claim]:
 
 def _not_found(pattern: str, claims: Sequence[Claim]) -> InputError:
     close = difflib.get_close_matches(pattern, [claim.id for claim in claims], n=1)
-    advice = f"did you mean {close[0]}?" if close else "`lemmacheck list` shows the built-in ones."
+    advice = f"did you mean {close[0]}?" if close else "`lemmacheck list` shows their ids."
     return InputError(f"no claim matches {pattern!r}; {advice}")
 
 

@@ -45,3 +45,11 @@ def test_the_span_bound_needs_a_factor_of_two():
 def test_the_missing_root_of_S_is_exposed():
     growth = check(catalog.from_file(EXAMPLES / "unknown_constant.py")[0]).growth
     assert growth["S"] == pytest.approx(0.55, abs=0.1) and abs(growth["n"]) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_noise_does_not_pass_for_the_best_ratio(seed):
+    """Both sides vanish as the two chains meet. The true constant is 2, and noise suggests more."""
+    claim = catalog.find("simulation_lemma_with_tv_for_l1", EXAMPLES / "false_claims.py")
+    ratios = [each.ratio for each in check(claim, profile="quick", seed=seed).sizes]
+    assert max(ratios) == pytest.approx(2, rel=0.01)
