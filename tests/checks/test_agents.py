@@ -14,9 +14,9 @@ CLIFF = "family:cliff,S=2,A=2,T=2"
 CAUGHT_BY = {
     ("stochastic", "no bonus"): "pomd/lemma-5",
     ("stochastic", "bonus added"): "pomd/remark-b1",
-    ("stochastic", "no clipping"): "pomd/remark-b1/nonnegative",
-    ("stochastic", "bonus without H"): "pomd/sandwich/below",
-    ("stochastic", "bonus over n"): "pomd/sandwich/below",
+    ("stochastic", "no clipping"): "pomd/remark-b1:nonnegative",
+    ("stochastic", "bonus without H"): "pomd/sandwich:below",
+    ("stochastic", "bonus over n"): "pomd/sandwich:below",
     ("stochastic", "bonus times 4"): "pomd/sandwich",
     ("stochastic", "update with the wrong sign"): "pomd/mirror-step",
     ("stochastic", "no update"): "pomd/mirror-step",
@@ -24,7 +24,7 @@ CAUGHT_BY = {
     ("stochastic", "greedy value"): "pomd/value-estimate",
     ("adversarial", "no gamma"): "pomd/equation-c6",
     ("adversarial", "empirical occupancy for u"): "pomd/equation-7.1",
-    ("adversarial", "u is 1"): "pomd/equation-7.1/start",
+    ("adversarial", "u is 1"): "pomd/equation-7.1:start",
     ("adversarial", "empirical model"): "pomd/equation-c6",
     ("adversarial", "pessimistic model"): "pomd/equation-c6",
     ("adversarial", "no importance weight"): "pomd/equation-c4",
@@ -54,7 +54,7 @@ def test_the_report_names_the_episode_step_state_and_action(wrong):
             return estimates
 
     report = check_agent(Slips, CLIFF, "stochastic", 1000)
-    assert "pomd/remark-b1/nonnegative breaks at episode 300, step 1, state 0, action 1" in str(report)
+    assert "pomd/remark-b1:nonnegative breaks at episode 300, step 1, state 0, action 1" in str(report)
 
 
 def test_a_policy_that_does_not_start_uniform_is_caught():
@@ -64,7 +64,7 @@ def test_a_policy_that_does_not_start_uniform_is_caught():
         return agent
 
     report = check_agent(lopsided, CLIFF, "adversarial", 10)
-    assert (report.step, report.breach.h, report.breach.s) == ("pomd/mirror-step/start", 1, 1)
+    assert (report.step, report.breach.h, report.breach.s) == ("pomd/mirror-step:start", 1, 1)
 
 
 def test_a_run_that_ends_within_the_burn_in_is_inconclusive():

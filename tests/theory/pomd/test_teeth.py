@@ -22,11 +22,6 @@ from lemmacheck.theory.pomd.theorem_1 import stochastic_orders
 from lemmacheck.theory.pomd.theorem_2 import adversarial_orders
 
 
-def claim_and_link(step):
-    paper, name, *link = step.replace(":", "/").split("/")
-    return f"{paper}/{name}", "".join(link)
-
-
 def first_run(name, **sizes):
     """The claim's outcome on the first instance that Hypothesis draws, which is the smallest cliff."""
     claim = catalog.find(name)
@@ -44,10 +39,10 @@ def plant(monkeypatch, bug, **options):
 
 @pytest.mark.parametrize("step", [step.name for step in STEPS if not step.event])
 def test_each_step_that_the_monitors_name_is_a_claim_or_a_link(step):
-    name, link = claim_and_link(step)
+    name, _, link = step.partition(":")
     assert catalog.find(name)
     if link:
-        assert f"{name}:{link}" in [each.id for each in first_run(name, K=[100]).links]
+        assert step in [each.id for each in first_run(name, K=[100]).links]
 
 
 def test_each_step_that_the_monitors_watch_is_stated_by_some_claim(monkeypatch):
@@ -69,14 +64,13 @@ def test_each_step_that_the_monitors_watch_is_stated_by_some_claim(monkeypatch):
 
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: f"{bug.algorithm}: {bug.name}")
 def test_a_planted_bug_fails_the_claim_that_the_agent_checker_names(bug, monkeypatch):
-    name, link = claim_and_link(
-        check_agent(bug.agent, "family:cliff,S=2,A=2,T=2", bug.algorithm, 20_000).step
-    )
+    step = check_agent(bug.agent, "family:cliff,S=2,A=2,T=2", bug.algorithm, 20_000).step
+    name, _, link = step.partition(":")
     plant(monkeypatch, bug, stop_at_breach=True)
     outcome = first_run(name)
     assert outcome.verdict == "failed" and not outcome.ends_hold
     assert outcome.failure.quantities["episode"] >= 1
-    assert not link or f"{name}:{link}" in [each.id for each in outcome.links if each.verdict == "failed"]
+    assert not link or step in [each.id for each in outcome.links if each.verdict == "failed"]
 
 
 @pytest.mark.parametrize("name", ["pomd/theorem-1", "pomd/theorem-2", "pomd/known-model-regret"])
