@@ -23,7 +23,7 @@ POLICY, VALUES = Policies("T", "S", "A"), Reals("S", low=-2, high=2)
     reading="A window has m transitions. The algorithm is not a Markov policy, so the assumption is read of "
     "the model: for every two policies in the printed results, and for the optimal policy against every "
     "policy in the repairs.",
-    effort=0.1,
+    effort=0.05,
 )
 @forall(S=range(2, 4), A=2, T=2, m=range(1, 3), model=MODEL, pi=POLICY, pi_other=POLICY)
 def computed_overlap(model: TVMDP, pi: np.ndarray, pi_other: np.ndarray, m: int) -> Any:

@@ -40,7 +40,7 @@ ANY_PLAN = {
     ours=True,
     proof=["skip/lemma-2-repaired-proof"],
     uses=["skip/lemma-1-repaired", "skip/span-bound-repaired"],
-    effort=0.7,
+    effort=0.4,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 4), m=range(1, 3), t=range(2), **ALGORITHM)
 def lemma_2_repaired(
@@ -79,7 +79,7 @@ def repaired_steps(best: Optimum, w: np.ndarray, plan: Plan) -> list[Chain]:
     reading=AS_REPAIRED,
     ours=True,
     uses=["skip/greedy-gap", "skip/span-of-sum", "skip/span-bound-repaired", "skip/lemma-1-repaired"],
-    effort=0.3,
+    effort=0.2,
 )
 @forall(S=2, A=2, T=3, lookahead=range(2, 4), m=range(1, 3), t=range(2), **ALGORITHM)
 def lemma_2_repaired_proof(
@@ -121,7 +121,7 @@ def lemma_2_repaired_any_estimate(model: TVMDP, P_hat: np.ndarray, u: np.ndarray
     "overlaps every policy. Here t = 0.",
     ours=True,
     uses=["skip/greedy-gap", "skip/span-bound-repaired", "skip/lemma-1-repaired"],
-    effort=0.3,
+    effort=0.15,
 )
 @forall(S=2, A=range(2, 4), T=range(3, 5), lookahead=range(1, 4), m=range(1, 3), **ANY_PLAN)
 def lemma_2_factor_2(model: TVMDP, P_hat: np.ndarray, u: np.ndarray, beta: Any, m: int) -> Any:

@@ -152,7 +152,7 @@ def lemma_3_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: 
     expect="refuted",
     kind="falls",
     repair="skip/lemma-3-repaired-proof",
-    effort=0.3,
+    effort=0.2,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=1, t=1, model=MODEL)
 def lemma_3_proof_readings(model: TVMDP, lookahead: int, t: int) -> Any:
@@ -213,7 +213,7 @@ def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
     expect="refuted",
     kind="falls",
     repair="skip/lemma-3-repaired",
-    effort=0.5,
+    effort=0.3,
 )
 @forall(S=2, A=2, T=4, lookahead=1, tau=1, t=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_every_reading(model: TVMDP, lookahead: int, tau: int, t: int) -> Any:

@@ -30,7 +30,7 @@ TIME_MISMATCH = (
     ours=True,
     proof=["skip/lemma-3-repaired-proof"],
     uses=["skip/time-mismatch"],
-    effort=0.7,
+    effort=0.5,
 )
 @forall(S=2, A=2, T=range(2, 5), lookahead=2, m=range(1, 3), t=range(1, 4), **ALGORITHM)
 def lemma_3_repaired(

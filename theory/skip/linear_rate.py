@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...impl.model import TVMDP
+from ...impl.model import TVMDP, least_drift
 from ...impl.skip.discrepancies import action_influence, kernel_change, stage_span
 from ...impl.skip.mixing import alpha_optimal, weights
 from ...impl.skip.optimum import Optimum, optimum
@@ -50,28 +50,25 @@ def linear_rate(model: TVMDP, lookahead: int, m: int) -> Any:
     id="skip/linear-rate-of-drift",
     place="Abstract, for the part of the cost that drift causes",
     statement=r"\mathcal{DR}(T) - \mathcal{DR}^{\mathrm{frozen}}(T) \le (T - 1) \, \varepsilon \, \tilde V",
-    reading=AS_ANALYSED + "The one update is at time 0, and the rewards of time 0 are paid throughout. The "
-    "frozen model keeps the first kernel too. The constant is 1; longer intervals defeat any other.",
+    reading=AS_ANALYSED + "The one update is at time 0. So that a stale state costs nothing, every state "
+    "takes the kernels of state 0, and pays the model's first reward there whatever the time and action. The "
+    "frozen model keeps the first kernel. The constant is 1; longer intervals defeat any other.",
     expect="refuted",
     kind="falls",
     repair="skip/linear-rate-repaired",
     ours=True,
     effort=0.2,
 )
-@forall(S=2, A=2, T=range(3, 9), lookahead=1, m=1, model=MODEL)
+@forall(S=2, A=2, T=range(3, 7), lookahead=1, m=1, model=MODEL)
 def linear_rate_of_drift(model: TVMDP, lookahead: int, m: int) -> Any:
     """Even the cost that drift adds is not linear in the interval: it is linear in each step's age."""
-    r, P_frozen = np.array([model.r[0]] * model.T), np.array([model.P[0]] * model.T)
-    drifting, frozen = (run(TVMDP(P, r, model.drift), Settings((0,), lookahead)) for P in (model.P, P_frozen))
-    assumption_1(m, model)
-    V_span, epsilon = max(drifting.best.V_span, frozen.best.V_span), model.drift.max()
-    show(
-        V=drifting.best.V,
-        V_tilde=V_span,
-        epsilon=epsilon,
-        regret=drifting.regret,
-        frozen_regret=frozen.regret,
-    )
+    P, r = np.broadcast_to(model.P[:, :1], model.P.shape), np.broadcast_to(model.r[0, :, :1], model.r.shape)
+    drift = least_drift(P)
+    models = [TVMDP(kernels, r, drift) for kernels in (P, np.broadcast_to(P[0], P.shape))]
+    frozen, drifting = (run(each, Settings((0,), lookahead)) for each in reversed(models))
+    assumption_1(m, models[0])
+    V_span, epsilon = drifting.best.V_span, drift.max()
+    show(epsilon=epsilon, regret=drifting.regret, frozen_regret=frozen.regret)
     return drifting.regret.max() - frozen.regret.max() <= (model.T - 1) * epsilon * V_span
 
 

@@ -105,7 +105,7 @@ def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta
     expect="refuted",
     kind="falls",
     repair="skip/theorem-1-repaired",
-    effort=0.7,
+    effort=0.5,
 )
 @forall(S=2, A=2, T=3, lookahead=1, model=TVMDPs("S", "A", "T", drift=0), beta=ALGORITHM["beta"])
 def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:

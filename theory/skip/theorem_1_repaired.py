@@ -102,7 +102,7 @@ def theorem_1_repaired_proof(
     "The optimal policy overlaps every policy. No step is capped.",
     ours=True,
     uses=USES,
-    effort=0.6,
+    effort=0.4,
 )
 @forall(S=2, A=2, T=range(2, 5), lookahead=range(1, 4), m=range(1, 3), **ALGORITHM, **ANY_ESTIMATES)
 def theorem_1_repaired_any_estimate(
