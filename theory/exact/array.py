@@ -155,6 +155,7 @@ def _gather(array: np.ndarray, key: tuple[Any, ...]) -> Any:
         shape = (*array.shape[:axis], index.size, *array.shape[axis + 1 :])
         spread = np.broadcast_to(index.reshape((-1,) + (1,) * (array.ndim - axis - 1)), shape)
         governing = _gather(spread, (*before, np.arange(index.size).reshape(index.shape), *after))
+        governing = where(governing < 0, governing + array.shape[axis], governing)
         result: Any = undefined()
         for value in range(array.shape[axis]):
             arm = _gather(array, (*before, np.full(index.shape, value), *after))

@@ -122,7 +122,7 @@ EXPRESSIONS = [
     lambda x, M: (
         M[np.arange(3), M.argmax(axis=1)] + M[:, x.argmin()] + M[..., x.argmax()] + M.ravel()[M.argmax()]
     ),
-    lambda x, M: M[x.argmax(), x.argmin()] + np.take(x, M.argmin(0)) + M[None, M.argmax(0), 1][0],
+    lambda x, M: M[x.argmax() - 2, x.argmin()] + np.take(x, M.argmin(0)) + M[None, M.argmax(0), 1][0],
     lambda x, M: np.take_along_axis(M, M.argmax(axis=1, keepdims=True), axis=1),
     lambda x, M: np.eye(3)[M.argmax(axis=1)] + np.identity(3) + np.tri(3) + np.triu(M, 1) + np.tril(M),
     lambda x, M: np.where(x > 0, np.log(np.abs(x)), 1 / x) + np.select([x > 0.5, x > 0], [x, 2], -1),
