@@ -173,6 +173,8 @@ def _in_floats(
         if all(premise.met for premise in _float_premises(said)):
             raise
         links = []  # code after a premise may rely on it
+    if histories and not histories.is_used:  # the claim has listed the histories itself
+        histories, batches = None, []
     notes = [Notes(lenient=True) for _ in batches if links]
     repeats = [_call(fit, each, sizes, own, seed) for each, own in zip(batches, notes, strict=False)]
 
@@ -192,6 +194,11 @@ def _in_floats(
         # A link with entries for each history is no mean, and is judged on the histories of the sample.
         if histories and sides.slack is not None and len(again[0].entries) == len(link.entries):
             sides.error = histories.error([sides_of(each)[0].slack for each in again])
+            if (
+                len(link.entries) == 1
+            ):  # a rare history that one start's runs have missed may show in another's
+                gaps = [np.subtract(entry.lhs, entry.rhs) for each in again for entry in each.entries]
+                sides.error = max(sides.error, histories.error(gaps))
             status = "inconclusive" if sides.error > max(abs(sides.slack), tolerance) else status
         return Row(link=link.name, why=link.why, status=status, expected=link.expect, sides=sides)
 

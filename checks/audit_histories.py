@@ -44,6 +44,8 @@ class Histories:
         self._model, self._seed = model.floats(), seed
         self._runs = min(max(SAMPLED_PLANS // (BATCHES * S * len(updates)), 1), MOST_RUNS_IN_BATCH)
         self._drawn: dict[tuple[object, ...], list[list[Outcome]]] = {}
+        self.is_used = False
+        """Whether a claim has asked for the sample since the last call of `models`."""
         stored = self.runs * S * len(updates) * S * A * S
         if stored > MOST_STORED_ENTRIES or model.P.size * (T + S * A) > MOST_WORK_FOR_BOUNDS // 10:
             raise InputError(
@@ -65,11 +67,12 @@ class Histories:
         return self._drawn[key]
 
     def _outcomes(self, batch: int | None, settings: Settings) -> list[Outcome]:
-        batches = self._batches(settings)
+        batches, self.is_used = self._batches(settings), True
         return pooled(batches) if batch is None else batches[batch]
 
     def models(self) -> list[Sampled]:
         """The model with the whole sample, and then with each batch."""
+        self.is_used = False
         return [
             Sampled(**vars(self._model), outcomes=partial(self._outcomes, batch))
             for batch in (None, *range(BATCHES))

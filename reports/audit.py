@@ -122,11 +122,14 @@ def _html_row(block: Line | Cells) -> str:
 
     if isinstance(block, Line):
         style = "font-weight:bold;" * block.is_heading + "padding-top:1.2em;" * block.opens
-        cell = f'<td colspan="{len(HEAD)}" style="text-align:left;{style}">{escaped(block.text)}</td>'
+        cell = f'<td colspan="{len(HEAD)}" style="padding:.2em .5em;text-align:left;{style}">{escaped(block.text)}</td>'
         return f'<tr style="background:none">{cell}</tr>'
     tag = "th" if block is HEAD else "td"
     sides = ("right;white-space:nowrap" if k in NUMBERS else "left" for k in range(len(HEAD)))
-    cells = (f'<{tag} style="text-align:{s}">{escaped(c)}</{tag}>' for s, c in zip(sides, block, strict=True))
+    cells = (
+        f'<{tag} style="padding:.2em .5em;text-align:{s}">{escaped(c)}</{tag}>'
+        for s, c in zip(sides, block, strict=True)
+    )
     shade = "rgba(220,50,47,.16)" if block[-1].startswith(("refuted", "failed")) else "none"
     return f'<tr style="background:{shade}">{"".join(cells)}</tr>'
 

@@ -1,0 +1,74 @@
+"""How audits and outcomes display."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from lemmacheck.checks import check
+from lemmacheck.reports.audit import WIDTH, audit
+from lemmacheck.reports.audit_phrases import number
+from lemmacheck.theory import Reals, assume, calc, forall
+
+
+@forall(x=Reals(low=0, high=3))
+def marked_up(x):
+    assume(x <= 2, "<i>small</i>")
+    return calc(x**2).le(x, "<script>$x$\x1b[31m", at="<b>").le(x + 5, "a long reason " * 12)
+
+
+def test_theorem_1_leads_to_both_faults_on_one_screen():
+    found = audit("skip/theorem-1")
+    lines = repr(found).split("\n")
+    assert found.as_expected and len(lines) <= 45 and max(map(len, lines)) <= WIDTH
+    for link, words in (("D9", "state mismatch"), ("C8", "factor 2")):
+        (line,) = (line for line in lines if line[2:].startswith(f"{link} "))
+        assert words in line and line.endswith("refuted")
+    assert "first link to break (>) is skip/theorem-1-proof:lemma-3" in repr(found)
+
+
+def test_text_marks_the_first_break_and_keeps_to_its_width():
+    text = repr(audit(marked_up, x=2))
+    assert "\n> <b>" in text and "holds on this instance, but its proof does not" in text
+    assert "\x1b" not in text and max(map(len, text.split("\n"))) <= WIDTH
+
+
+def test_a_false_link_under_an_unmet_premise_is_not_shown_as_a_break():
+    text = repr(audit(marked_up, x=3))
+    assert "Premise NOT MET (3 <= 2)" in text and "excused" in text
+    assert "refuted" not in text and "\n>" not in text
+
+
+def test_html_holds_the_users_text_as_text():
+    table = ElementTree.fromstring(audit(marked_up, x=2)._repr_html_())
+    assert {element.tag for element in table.iter()} == {"table", "tr", "th", "td", "span"}
+    rows = [["".join(cell.itertext()) for cell in row] for row in table]
+    assert ["> <b>", "<script>$x$\\x1b[31m", "4", "<= 2", "-2", "refuted (!)"] in rows
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("1/3", "1/3"),
+        ("22/700", "0.03143"),
+        (["1.41421", "1.41422"], "1.414"),
+        ("~2.5e-12", "2.5e-12"),
+        (82669.3, "82669"),
+        ("1" + "0" * 400, "1e400"),
+        (-0.0, "0"),
+        (float("inf"), "inf"),
+        ("undefined", "undefined"),
+    ],
+)
+def test_numbers_are_short(value, text):
+    assert number(value) == text
+
+
+def test_an_outcome_displays_in_one_line():
+    @forall(x=Reals(low=0, high=1))
+    def half(x):
+        return x <= 2
+
+    assert repr(check(half, profile="quick")).endswith("valid instances; tightness 0.5>")
+    assert repr(check(marked_up, profile="quick")) == (
+        "<test_audit/marked_up: refuted, not as expected; 4 <= 2 is false at link <b>>"
+    )
