@@ -28,7 +28,10 @@ def optimistic_model_program(p_bar: np.ndarray, epsilon: np.ndarray, V: np.ndarr
 def upper_occupancy_program(
     p_bar: np.ndarray, epsilon: np.ndarray, pi: np.ndarray, start: int, h: int, s: int
 ) -> float:
-    """u_h(s) of (7.1). It is linear in the flows d(s) pi(a | s) p(s' | s, a), so those are the variables."""
+    """u_h(s) of (7.1). It is linear in the flows d(s) p(s' | s, a), so those are the variables.
+
+    The policy stays out of the flows: the solver reads its tiny entries as zero, and would find them infeasible.
+    """
     import cvxpy as cp
 
     _, S, A = pi.shape
@@ -36,10 +39,10 @@ def upper_occupancy_program(
     constraints = [d == np.eye(S)[start]]
     for m in range(h):
         flow = cp.Variable((S * A, S), nonneg=True)
-        w = cp.multiply(pi[m].ravel(), np.repeat(np.eye(S), A, axis=0) @ d)
+        w = np.repeat(np.eye(S), A, axis=0) @ d
         low, high = ((p_bar[m] + sign * epsilon[m]).reshape(S * A, S) for sign in (-1, 1))
         constraints += [cp.sum(flow, axis=1) == w, cp.diag(w) @ low <= flow, flow <= cp.diag(w) @ high]
-        d = cp.sum(flow, axis=0)
+        d = pi[m].ravel() @ flow
     return _solve(cp.Maximize(d[s]), constraints, "SCIPY")
 
 

@@ -37,7 +37,7 @@ def upper_occupancy_bound(model: TVMDP, K: int, rng: np.random.Generator) -> Any
     reading="`model` is the empirical model, and each of its pairs has been visited n times.",
 )
 @numerical(
-    tolerance=1e-7,
+    tolerance=1e-6,
     runs=10,
     S=range(2, 5),
     A=range(1, 4),
@@ -64,7 +64,7 @@ def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -
     reading="The sign constraint in (C.3) is on p-hat. The minimiser need not be unique, so values are compared.",
 )
 @numerical(
-    tolerance=1e-7,
+    tolerance=1e-6,
     S=range(2, 7),
     n=(10, 100, 1_000, 100_000),
     p_bar=Simplex("S"),

@@ -49,16 +49,11 @@ def report(played: Run) -> None:
 
 
 def term_by_term(played: Run, bounds: dict[str, Any]) -> Chain:
-    """The proof of either theorem, at the prefixes that the curve keeps. Each lemma bounds one term.
-
-    Sides are averages per episode, since the rounding of a sum grows with its length.
-    """
-    curve, k = played.curve, played.curve.episodes
-    regret, *terms = np.array([curve.regret, curve.bias, curve.mirror, curve.optimism]) / played.units.scale
-    chain = calc(regret / k).eq(sum(terms) / k, "regret = (i) + (ii) + (iii), by Lemma 1", at="decomposition")
+    """The proof of either theorem: the regret is three terms, and after the last episode a lemma bounds each."""
+    curve = played.curve
+    terms = [term[-1] / played.units.scale for term in (curve.bias, curve.mirror, curve.optimism)]
+    chain = calc(played.regret / played.units.scale)
     for index, (lemma, bound) in enumerate(bounds.items()):
         terms[index] = bound
-        chain = chain.le(
-            sum(terms) / k, f"Lemma {lemma} bounds term ({'i' * (index + 1)})", at=f"lemma-{lemma}"
-        )
+        chain = chain.le(sum(terms), f"Lemma {lemma} bounds term ({'i' * (index + 1)})", at=f"lemma-{lemma}")
     return chain

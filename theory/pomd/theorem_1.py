@@ -28,7 +28,7 @@ from .variables import SMALL, TINY
 def theorem_1(model: TVMDP, K: int, rng: np.random.Generator, profile: str) -> Any:
     """On stochastic costs, Algorithm 2's regret is below an explicit bound of order sqrt(K) at every prefix."""
     played = long_run(model, "stochastic", K, rng, profile)
-    explicit, k = bounds(played), played.curve.episodes
+    explicit, k = bounds(played), played.episodes
     report(played)
     return (
         term_by_term(played, {"3": explicit.lemma_3(k), "4": explicit.lemma_4(k), "5": 0}),

@@ -29,7 +29,7 @@ from .variables import SMALL, TINY
 def theorem_2(model: TVMDP, K: int, rng: np.random.Generator, profile: str) -> Any:
     """Against an adversary, Algorithm 3's regret is below an explicit bound of order K^(2/3) at every prefix."""
     played = long_run(model, "adversarial", K, rng, profile)
-    explicit, k = bounds(played), played.curve.episodes
+    explicit, k = bounds(played), played.episodes
     report(played)
     return (
         term_by_term(

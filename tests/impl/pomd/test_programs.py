@@ -36,3 +36,13 @@ def test_the_upper_occupancy_bound_solves_its_program(rng):
     for h, s in (0, 0), (0, 1), (1, 2), (3, 0):
         expected = programs.upper_occupancy_program(*models, pi, 1, h, s)
         assert upper_occupancy(*models, pi, 1, h, s) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("tiny", [1e-7, 4e-9, 1e-12])
+def test_the_occupancy_program_is_solved_for_a_policy_with_tiny_entries(tiny):
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        p_bar, pi = rng.dirichlet(np.ones(4), (3, 4, 3)), rng.dirichlet(np.ones(3), (3, 4))
+        pi[..., 0] = tiny
+        case = p_bar, radius(p_bar, 100_000, 5.0), pi / pi.sum(axis=-1, keepdims=True), 0, 2, 1
+        assert programs.upper_occupancy_program(*case) == pytest.approx(upper_occupancy(*case), abs=1e-6)
