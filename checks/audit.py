@@ -13,7 +13,6 @@ from ..theory import catalog
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT
 from ..theory.exact.places import explain
-from ..theory.tracing import evaluate
 from . import audit_instance
 from .audit_evaluation import evaluated, exact_section
 from .audit_histories import Histories, can_be_listed, runs_algorithm
@@ -84,21 +83,9 @@ def _search(claim: Claim, profile: str | None, seed: int) -> Outcome:
     return check(claim, profile=last, seed=seed)
 
 
-def _in_order(claim: Claim, links: list[Row]) -> list[Row]:
-    """The search lists links as it meets them. Their order in the proof shows on an instance that has the most."""
-    order: list[str] = []
-    for row in links:
-        if row.instance and row.link not in order and not claim.numerical:
-            names = [link.name for link in evaluate(claim, from_document(claim, row.instance)).links]
-            order = max(order, names, key=len)
-    return sorted(links, key=lambda row: order.index(row.link) if row.link in order else len(order))
-
-
 def _searched(claim: Claim, profile: str | None, seed: int) -> Section:
     outcome = ends = _search(claim, profile, seed)
-    links = _in_order(
-        claim, [_searched_row(each.id.removeprefix(f"{claim.id}:"), each) for each in outcome.links]
-    )
+    links = [_searched_row(each.id.removeprefix(f"{claim.id}:"), each) for each in outcome.links]
     if links:  # the verdict of a chain is that of its weakest link, and the row is for its two ends
         is_own = not outcome.ends_hold or all(link.verdict != outcome.verdict for link in outcome.links)
         is_own |= outcome.verdict in ("held", "proved") or not outcome.evaluations

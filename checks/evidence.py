@@ -1,5 +1,6 @@
 """What one search has established about each link. Every alarm is evaluated exactly here."""
 
+import itertools
 import math
 from dataclasses import dataclass, field
 
@@ -68,10 +69,13 @@ class Evidence:
         return any(target.simplest for target in self.targets.values())
 
     def meet(self, links: list[Link]) -> None:
-        for link in links:
+        """Gives each new link a target, after that of the link before it."""
+        for before, link in itertools.pairwise(links):
             if link.name not in self.targets:
-                least = min(target.spent for target in self.targets.values())
-                self.targets[link.name] = Target(link.name, link_outcome(link), spent=least)
+                targets = list(self.targets.values())
+                new = Target(link.name, link_outcome(link), spent=min(target.spent for target in targets))
+                targets.insert(list(self.targets).index(before.name) + 1, new)
+                self.targets = {target.name: target for target in targets}
 
     def evaluate(self, space: Space, point: np.ndarray, error: float, lenient: bool = False) -> Evaluation:
         evaluation = Evaluation(self.claim, space.snap(point, error), Notes(self.dropped, lenient))

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,9 +24,6 @@ _RELATIONS = {
     "==": scoring.EQUAL,
 }
 OPEN_MARGIN = 1e-12
-MOST_NODES_KEPT = 10_000
-_recent: deque[tuple[Any, list[int], np.ndarray, Trace]] = deque(maxlen=64)
-"""Records of paths that whole numbers alone decide, such as a schedule. The search returns to those often."""
 
 
 def _floats(numbers: list[Any]) -> list[float]:
@@ -156,18 +152,6 @@ class Space:
 
     def trace(self, point: np.ndarray, dropped: str | None) -> Trace:
         """The claim's record on the path that `point` takes."""
-        for key, inputs, values, trace in _recent:
-            if key == (self, dropped) and (point[inputs] == values).all():
-                return trace
-        trace = self._record(point, dropped)
-        if trace.tape.guards and len(trace.tape.nodes) <= MOST_NODES_KEPT:
-            inputs = [node for node in trace.tape.needed(list(trace.tape.guards)) if node < self.length]
-            whole = [range(each.start, each.stop) for each in self.blocks if each.block.integer]
-            if all(any(node in block for block in whole) for node in inputs):
-                _recent.append(((self, dropped), inputs, point[inputs], trace))
-        return trace
-
-    def _record(self, point: np.ndarray, dropped: str | None) -> Trace:
         try:
             return record(
                 self.claim, self.sizes, Tape(FloatOracle(point), True), project=True, dropped=dropped

@@ -3,20 +3,19 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT
-from ..theory.exact.scalar import Known, compare
 from ..theory.statement import Unmet
 from ..theory.structured import TVMDPs
 from . import climbing, scoring
 from .evidence import Evidence, Target
 from .floats import InFloats
-from .program import Program, Space, compile_links
+from .program import Program, Space
+from .sites import Site
 from .sizes import combinations, survey_order
 from .walking import walk
 
@@ -48,36 +47,6 @@ class Found(NamedTuple):
     """A promising point on another path."""
 
 
-@dataclass
-class Summit:
-    """The best that has been done for one link at one size."""
-
-    score: float = -math.inf
-    point: np.ndarray | None = None
-    floor: float = 0.0
-    evaluations: int = 0
-    false_alarms: int = 0
-
-
-@dataclass
-class Site:
-    """One combination of sizes."""
-
-    rank: int
-    space: Space
-    programs: dict[str | None, Program] = field(default_factory=dict)
-    one_path: bool = False
-    """Whether the programs hold at every point."""
-    closed: bool = False
-    """Whether nothing is left to try here."""
-    nodes: int = 0
-    guards: int = 0
-    """The most that a trace has had."""
-    lead: np.ndarray | None = None
-    """A point that meets the premises which stopped the last trace."""
-    summits: dict[str, Summit] = field(default_factory=dict)
-
-
 def _luby(turn: int) -> int:
     """1, 1, 2, 1, 1, 2, 4, ...: restarts that give each length of climb the same total time."""
     bits = (turn + 1).bit_length()
@@ -86,7 +55,7 @@ def _luby(turn: int) -> int:
 
 class Search:
     def __init__(self, claim: Claim, seed: Any, budget: float, dropped: str | None = None) -> None:
-        self.claim, self.budget, self.dropped = claim, budget, dropped
+        self.claim, self.allowance, self.dropped = claim, budget, dropped
         self.rng = np.random.default_rng(seed)
         self.state = self.rng.bit_generator.random_raw(1)
         self.sizes = combinations(claim.sizes, self.rng)
@@ -94,6 +63,10 @@ class Search:
         self.evidence = Evidence(claim, dropped)
         self.spent = 0.0
         self._models: dict[int, np.ndarray] = {}
+
+    @property
+    def budget(self) -> float:
+        return self.allowance * math.sqrt(len(self.evidence.targets))
 
     def steps(self) -> Iterator[None]:
         """Runs the search, yielding after each climb. New sizes come first while there are any."""
@@ -135,12 +108,9 @@ class Search:
             return
         start = self._fresh(site)
         self.trace(site, start)
-        links = len(site.programs)
-        if links > 1 and len(self.sites) == 1:
-            self.budget *= math.sqrt(links)
         for name in [] if site.closed else list(site.programs):
             target = self.evidence.targets[name or STATEMENT]
-            share = self.budget / (4 * links * len(self.sizes))
+            share = self.budget / (4 * len(site.programs) * len(self.sizes))
             self.climb(site, target, start[None], Plan(self.length(site, target, 1, share)), traced=True)
             yield
 
@@ -148,17 +118,13 @@ class Search:
         return climbing.fresh(site.space.arrays(grid), site.space.length, self.state)
 
     def trace(self, site: Site, point: np.ndarray) -> None:
-        trace = site.space.trace(point, self.dropped)
-        site.programs, site.nodes = compile_links(trace, site.space.length), len(trace.tape.nodes)
+        trace = site.follow(point, self.dropped)
+        if trace is None:
+            return
         self.spent += TRACE_COST + NODE_COST * site.nodes
         self.evidence.meet(trace.links)
         self.evidence.says_when_informative |= bool(trace.notes.informative)
-        site.guards = max(site.guards, len(trace.tape.guards))
-        site.one_path = bool(trace.links) and not trace.tape.guards
-        if trace.stopped is Unmet and not trace.tape.guards:
-            with trace.tape:
-                last = [compare(*part) for premise in trace.notes.premises[-1:] for part in premise.parts]
-            site.closed = any(isinstance(part, Known) and not part for part in last)
+        if site.closed:
             self.evidence.excluded_by = trace.notes.premises[-1].text
         elif trace.stopped and trace.stopped is not Unmet:
             self.evidence.targets[STATEMENT].tally[[climbing.TRIED, climbing.SPOILT]] += 1
@@ -181,24 +147,26 @@ class Search:
             return simpler[int(len(simpler) * v)]
         if u < 0.3:
             return live[int(len(live) * v * v)]
-        by_promise = sorted(live, key=lambda site: -round(site.summits.get(target.name, Summit()).score, 6))
+        by_promise = sorted(live, key=lambda site: -site.summit(target.name).promise)
         return by_promise[int((len(live) + 1) ** (v * v)) - 1]
 
     def _revisit(self, target: Target, live: list[Site]) -> None:
         """One more climb: from the best point, from another size's, from Hypothesis, or afresh."""
         site = self._choose_site(target, live)
-        summit = site.summits.setdefault(target.name, Summit())
+        summit = site.summit(target.name)
         most = min(self.budget / (8 * len(self.evidence.targets)), self.budget - self.spent)
         u, v, w = self.rng.random(3)
         plan = Plan(self.length(site, target, 2 * _luby(target.turns), most), shun=bool(w < 0.5))
-        target.turns += 1
+        target.turns, summit.visits = target.turns + 1, summit.visits + 1
         known = [(each, each.summits[target.name]) for each in live if target.name in each.summits]
         others = [
             (each, best.score, best.point)
             for each, best in known
             if each is not site and best.point is not None
         ]
-        if site.lead is not None:
+        if summit.point is None and site.guards and target.name in site.reaching and u < 0.7:
+            seeds = site.reaching[target.name][None]
+        elif site.lead is not None:
             seeds, site.lead = site.lead[None], None
         elif summit.point is not None and site.guards and u < (0.8 if site.guards > FEW_GUARDS else 0.4):
             if site.guards <= FEW_GUARDS:
@@ -260,7 +228,7 @@ class Search:
         before, found = self.spent, Found(-math.inf, seeds[0], None)
         if not site.one_path and not traced:
             self.trace(site, seeds[0])
-        summit = site.summits.setdefault(target.name, Summit())
+        summit = site.summit(target.name)
         program = site.programs.get(target.name) or site.programs.get(None)
         wanted = site.rank < target.rank and not self.claim.unknown
         self.spent += CLIMB_COST

@@ -9,7 +9,8 @@ from gmpy2 import f2q, mpfr, mpq
 from . import climbing, scoring
 from .certify import Evaluation
 from .evidence import Target
-from .search import NODE_COST, TRACE_COST, Plan, Search, Site
+from .search import NODE_COST, TRACE_COST, Plan, Search
+from .sites import Site
 
 GRIDS = (1, 2, 4, 10)
 ERRORS = (0.5, 0.1, 1e-2, 1e-3, 1e-5, 1e-8)
