@@ -24,6 +24,7 @@ from . import elementary as el
 from .array import FUNCTIONS, UFUNCS, Array, apply_ufunc, name_of, objects, wrap
 from .enclosure import approximately
 from .numpy_functions import checked
+from .places import PAPER_FOLDERS
 from .python_functions import CONSTANTS, SCIPY, STAND_INS, logical_not, raise_to, relate
 from .scalar import FLOATS, NUMBERS, Known, Scalar, exact
 from .tape import Unsupported
@@ -34,8 +35,7 @@ _UNCHANGED = {int, bool, str, type(None), mpq, Scalar, Known, Array, ModuleType,
 _COMPILED = {np.ufunc, type(np.sum), BuiltinFunctionType}
 _REWRITTEN = (
     "lemmacheck.impl.",
-    "lemmacheck.theory.skip",
-    "lemmacheck.theory.pomd",
+    *(f"lemmacheck.theory.{folder.name}." for folder in PAPER_FOLDERS),
     "lemmacheck.theory.structured",
 )
 _TRANSPARENT = {"builtins", "itertools", "functools", "operator", "collections", "heapq", "bisect", "copy"}

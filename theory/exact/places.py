@@ -2,6 +2,7 @@
 
 import functools
 import linecache
+import os
 import sys
 import sysconfig
 import traceback
@@ -14,17 +15,15 @@ _NOT_CLAIMS = (
     "<string>",
     "<__array",
     str(_LANGUAGE / "exact"),
-    str(_LANGUAGE.parent / "impl"),
-    str(_LANGUAGE.parent / "checks"),
-    str(_LANGUAGE.parent / "cli"),
+    *(f"{_LANGUAGE.parent / name}{os.sep}" for name in ("impl", "checks", "reports", "cli")),
     *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
 )
-_PAPERS = (str(_LANGUAGE / "skip"), str(_LANGUAGE / "pomd"))
+PAPER_FOLDERS = [path.parent for path in _LANGUAGE.glob("*/__init__.py") if path.parent.name != "exact"]
 
 
 @functools.cache
 def _holds_claims(filename: str) -> bool:
-    if filename.startswith(_PAPERS):
+    if Path(filename).parent in PAPER_FOLDERS:
         return True
     return not filename.startswith(_NOT_CLAIMS) and Path(filename).parent != _LANGUAGE
 
