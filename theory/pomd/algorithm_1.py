@@ -17,7 +17,7 @@ from .variables import HARD_MODELS, SMALL
 
 @about(
     id="pomd/known-model-regret",
-    place="Section 4",
+    place="Section 4, the regret of Algorithm 1",
     statement=r"\mathrm{Regret}(K') \le \sqrt{2 H^4 K \log A}",
     reading="The paper gives the order only. The constant and the step size are those of Lemma 4.",
     uses=["pomd/decomposition", "pomd/lemma-16"],
@@ -37,9 +37,10 @@ def known_model_regret(model: TVMDP, K: int) -> Any:
 
 @about(
     id="pomd/algorithm-1",
-    place="Section 4",
-    statement=r"\mathrm{Regret}(k) \le \frac{H \log A}{t} + \frac{t k}{2} \sum_{h=1}^H (H - h + 1)^2",
-    reading="The constants are ours, and so is the bound for costs that never change.",
+    place="Algorithm 1, with sharper bounds",
+    statement=r"\mathrm{Regret}(k) \le \frac{H \log A}{t} + \frac{t k}{2} \sum_{h=1}^H (H - h + 1)^2, "
+    r"\quad \mathrm{Regret}(k) \le \frac{H \log A}{t} + \frac{H (H + 1)}{2}",
+    reading="The first bound is for any costs, the second for costs that never change.",
     uses=["pomd/lemma-16-identity", "pomd/lemma-17"],
     ours=True,
 )
@@ -50,8 +51,9 @@ def algorithm_1(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
         play(model, "known", K, rng, events="sharp", **kind) for kind in ({}, {"costs": "fixed"})
     )
     informative(not fixed.vacuous)
-    return along(varying, steps.ALGORITHM_1, "any-costs"), along(
-        fixed, steps.ALGORITHM_1_FIXED, "fixed-costs"
+    return (
+        along(varying, steps.ALGORITHM_1, "any-costs"),
+        along(fixed, steps.ALGORITHM_1_FIXED, "fixed-costs"),
     )
 
 

@@ -12,12 +12,12 @@ from .. import Reals, Simplex, about, calc, numerical
 from .runs import TOLERANCE, along, play
 from .variables import HARD_MODELS, POLICIES, SMALL
 
-LOGARITHMS = Reals(low=1, high=10)
+LOGARITHMS_FROM_ONE = Reals(low=1, high=10)
 
 
 @about(
     id="pomd/equation-7.1",
-    place="(7.1)",
+    place="(7.1), as a bound on the occupancy",
     statement=r"d_h^k(s) \le u_h^k(s) = \max_{\hat p \in \mathcal{P}^{k-1}} d_h^{\pi_k}(s; \hat p)",
     reading="The two are equal at the first step, and zero off the start state. So the u > d and u > 0 of "
     "Lemmas 6 and 7 are read as u >= d, with d/u = 0 where u = 0.",
@@ -32,7 +32,7 @@ def upper_occupancy_bound(model: TVMDP, K: int, rng: np.random.Generator) -> Any
 
 @about(
     id="pomd/upper-occupancy-program",
-    place="(7.1)",
+    place="(7.1), solved by recursion",
     statement=r"u_h(s) = \max_{\hat p \in \mathcal{P}} d_h^{\pi}(s; \hat p)",
     reading="`model` is the empirical model, and each of its pairs has been visited n times.",
 )
@@ -45,7 +45,7 @@ def upper_occupancy_bound(model: TVMDP, K: int, rng: np.random.Generator) -> Any
     n=(100, 1_000, 100_000),
     model=HARD_MODELS,
     pi=POLICIES,
-    L=LOGARITHMS,
+    L=LOGARITHMS_FROM_ONE,
 )
 def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -> Any:
     """The backward recursion for u finds the maximum of the linear program that cvxpy solves."""
@@ -59,7 +59,7 @@ def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -
 
 @about(
     id="pomd/optimistic-model-program",
-    place="Algorithm 3 and (C.3)",
+    place="The optimistic model of Algorithm 3, over (C.3)",
     statement=r"\hat p \in \mathrm{argmin}_{q \in \mathcal{P}} q V",
     reading="The sign constraint in (C.3) is on p-hat. The minimiser need not be unique, so values are compared.",
 )
@@ -69,7 +69,7 @@ def upper_occupancy_is_optimal(model: TVMDP, pi: np.ndarray, n: int, L: float) -
     n=(10, 100, 1_000, 100_000),
     p_bar=Simplex("S"),
     V=Reals("S", low=0, high=10),
-    L=LOGARITHMS,
+    L=LOGARITHMS_FROM_ONE,
 )
 def optimistic_model_is_optimal(p_bar: np.ndarray, V: np.ndarray, n: int, L: float) -> Any:
     """Giving the spare mass to the cheapest states first solves the linear program that cvxpy solves."""

@@ -32,7 +32,7 @@ def extended_value_difference(model: TVMDP, Q: np.ndarray, pi: np.ndarray, pi_pr
 
 @about(
     id="pomd/lemma-1-proof",
-    place="Appendix D",
+    place="Proof of Lemma 1 (Appendix D)",
     statement=r"\hat V_h - V_h^{\pi'} = \langle \hat Q_h, \pi_h - \pi'_h \rangle + \langle \hat Q_h - c'_h - "
     r"p'_h \hat V_{h+1}, \pi'_h \rangle + \langle p'_h (\hat V_{h+1} - V_{h+1}^{\pi'}), \pi'_h \rangle",
     reading="The last display of the proof is read with the hat on its first Q and the action in its second.",
@@ -73,7 +73,7 @@ def value_difference(model: TVMDP, first: TVMDP, pi: np.ndarray, pi_prime: np.nd
 
 @about(
     id="pomd/decomposition",
-    place="Proofs of Theorems 1 and 2",
+    place="The three terms in the proofs of Theorems 1 and 2",
     statement=r"V_1^{\pi_k}(s_1) - V_1^{\pi}(s_1) = \left( V_1^{\pi_k} - V_1^k \right)(s_1) + \sum_h "
     r"\mathbb{E}^{\pi} \langle Q_h^k, \pi_h^k - \pi_h \rangle + \sum_h \mathbb{E}^{\pi} \left[ Q_h^k - c_h - "
     r"p_h V_{h+1}^k \right]",

@@ -46,6 +46,7 @@ def conditioned_good_event(model: TVMDP, K: int, rng: np.random.Generator) -> An
     id="pomd/lemma-12",
     place="Lemma 12",
     statement=r"\Pr(G) \ge 1 - \delta",
+    reading="The events are read as in Lemmas 8 and 11. The link `sharp` is ours.",
     uses=["pomd/lemma-8", "pomd/lemma-11"],
 )
 @numerical(tolerance=0, runs=3, **SMALL, K=300)

@@ -7,7 +7,9 @@ import numpy as np
 from ...impl.model import TVMDP
 from ...impl.planning import evaluate
 from ...impl.pomd import steps
-from .. import Policies, Reals, Simplex, about, assume, calc, forall, informative, numerical, show
+from ...impl.pomd.bounds import Bounds
+from ...impl.pomd.setting import Setting
+from .. import Policies, Reals, Simplex, about, assume, calc, forall, informative, numerical
 from .quantities import costs, expected_sum, next_value, weighted_cost
 from .runs import TOLERANCE, along, bounds, play
 from .variables import DELTAS, KERNELS, POLICIES, POSITIVE, SIGNED_MODELS, SIZES, TABLES, TINY
@@ -15,11 +17,12 @@ from .variables import DELTAS, KERNELS, POLICIES, POSITIVE, SIGNED_MODELS, SIZES
 
 @about(
     id="pomd/lemma-13",
-    place="Lemma 13",
+    place="Lemma 13, with our explicit bound",
     statement=r"\sum_{j=1}^k \left( V_1^{\pi_j} - V_1^j \right)(s_1) \le \bar U + \gamma H S A k + M "
     r"+ \binom{H}{2} \Phi + Y",
-    reading="With our explicit constants, on the sharp events. The stated H^2 S / gamma is what the proof "
-    "derives for F^{v,1} and F^{v,2}. Their displayed thresholds are SA times that, and Theorem 2 allows for them.",
+    reading="With our constants (docs/pomd.md), on the sharp events, where Y has the stated order H^2 S / "
+    "gamma. The proof derives that order for F^{v,1} and F^{v,2}; their displayed thresholds are at least SA "
+    "times larger. Our form of Lemma 20 adds H^4 S^3 A, which is free of K. Theorem 2 allows for both.",
     proof=[f"pomd/equation-c{number}" for number in (7, 9, 10, 11, 12)] + ["pomd/lemma-13-signed-terms"],
     uses=["pomd/lemma-9", "pomd/lemma-12", "pomd/lemma-18", "pomd/lemma-19", "pomd/lemma-20"],
 )
@@ -86,39 +89,22 @@ def expected_cost_error(S: int, A: int, d: Any, u: Any, pi: Any, c: Any, gamma: 
 @about(
     id="pomd/equation-c10",
     place="(C.10)",
-    statement=r"\sum_{k, h, s, a} d \pi \left( \mathbb{E} \hat c - \hat c \right) \le H \sqrt{2 K \ln "
-    r"\frac{H}{\delta}}",
-    reading="One episode of Algorithm 3 with one state and one step, where the good event is certain. The "
-    "display follows from F^{c-hat} whenever delta <= H/4, so only a delta of no practical use is affected.",
-    expect="refuted",
-    kind="slip",
-    repair="pomd/equation-c10-repaired",
+    statement=r"\sum_{k, h, s, a} d \pi \left( \mathbb{E} \hat c - \hat c \right) \le H \sqrt{K \ln "
+    r"\frac{H}{2 \delta'}} \le H \sqrt{2 K \ln \frac{H}{\delta'}}",
+    reading="The printed delta is delta', as in the other logarithms of this proof. The first inequality is the "
+    "good event, so the second is what is checked. For delta <= H/4 it also holds with delta itself.",
+    uses=["pomd/lemma-11"],
     effort=0.1,
 )
-@forall(A=range(2, 4), a=range(2), c=Reals("A", low=0, high=1), delta=Reals(low=0, high=0.99, open_low=True))
-def estimate_shortfall(A: int, a: int, c: np.ndarray, delta: Any) -> Any:
-    """With delta in place of delta', the bound on the estimates' shortfall is too small for delta near 1."""
-    pi = np.ones(A) / A
-    c_hat = weighted_cost(c, np.ones(1), pi, 1 / np.sqrt(A))[0]
-    expected, observed = pi @ (pi * c_hat), pi[a] * c_hat[a]
-    show(expected=expected, observed=observed)
-    return expected - observed <= np.sqrt(2 * np.log(1 / delta))
-
-
-@about(
-    id="pomd/equation-c10-repaired",
-    place="(C.10)",
-    statement=r"H \sqrt{K \ln \frac{H}{2 \delta'}} \le H \sqrt{2 K \ln \frac{H}{\delta'}}",
-    reading="With delta' = delta/8 for delta, the display follows from F^{c-hat} at every delta. "
-    "The common factor H sqrt(K) is left out.",
-    ours=True,
-    effort=0.1,
-)
-@forall(H=range(1, 9), delta=DELTAS)
-def shortfall_from_its_event(H: int, delta: Any) -> Any:
-    """The threshold of the failure event gives (C.10) with delta', and as printed for delta up to H/4."""
+@forall(H=range(1, 9), K=(1, 1000), delta=DELTAS)
+def estimate_shortfall(H: int, K: int, delta: Any) -> Any:
+    """Outside F^{c-hat}, the estimated costs fall short of their expectations by at most about H sqrt(K)."""
     small = np.minimum(delta, H / 4)
+    any_delta, small_delta = (
+        calc(Bounds(Setting("adversarial", H, 1, 2, K, 0, each, 1, 1)).estimate_shortfall)
+        for each in (delta, small)
+    )
     return (
-        calc(np.sqrt(np.log(4 * H / delta))).le(np.sqrt(2 * np.log(8 * H / delta)), "any delta", at="primed"),
-        calc(np.sqrt(np.log(4 * H / small))).le(np.sqrt(2 * np.log(H / small)), "delta <= H/4", at="printed"),
+        any_delta.le(H * np.sqrt(2 * K * np.log(H / (delta / 8))), "with delta' = delta/8", at="C.10"),
+        small_delta.le(H * np.sqrt(2 * K * np.log(H / small)), "with delta <= H/4", at="small-delta"),
     )

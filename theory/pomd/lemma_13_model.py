@@ -8,15 +8,13 @@ from ...impl.model import TVMDP
 from ...impl.pomd.bounds import C1, C2
 from .. import Reals, Simplex, TVMDPs, about, assume, calc, forall, show
 from .quantities import costs, inner, log_over_count, model_error, weighted_cost
-from .variables import POSITIVE
-
-LOGARITHMS = Reals(low=0, high=10, open_low=True)
+from .variables import LOGARITHMS, POSITIVE
 
 
 @about(
     id="pomd/equation-c11",
     place="(C.11)",
-    statement=r"(p - \hat p) V^k \le e V^{\pi_k} + e \left( V^k - V^{\pi_k} \right)",
+    statement=r"(p - \hat p) V^k \le e V^k = e V^{\pi_k} + e \left( V^k - V^{\pi_k} \right)",
     reading="e is the right side of Lemma 9, with that lemma's logarithm. The sharp bound caps it at 1.",
     uses=["pomd/lemma-9"],
     effort=0.2,
@@ -36,7 +34,8 @@ def model_term(p: Any, p_hat: Any, x: Any, V: Any, V_pi: Any) -> Any:
     return (
         calc((p - p_hat) @ V)
         .le(np.minimum(e, 1) @ V, "Lemma 9, and V is not negative", at="lemma-9")
-        .le(e @ V_pi + e @ (V - V_pi), "add and subtract the true values", at="C.11")
+        .le(e @ V, "drop the cap", at="cap")
+        .eq(e @ V_pi + e @ (V - V_pi), "add and subtract the true values", at="C.11")
     )
 
 
@@ -69,11 +68,13 @@ def error_on_true_values(S: int, H: int, p: Any, V_pi: Any, n: Any, L: Any) -> A
 
 @about(
     id="pomd/lemma-13-signed-terms",
-    place="Proof of Lemma 13, the last display for term (B)",
+    place="Proof of Lemma 13, one line after (C.13)",
     statement=r"\sum_{s, a, s'} w \sqrt{p(s' \mid s, a)} \left( V^k - V^{\pi_k} \right)(s') \le "
     r"\sum_{s, a, s'} w \left( V^k - V^{\pi_k} \right)(s')",
-    reading="The first episode of Algorithm 3 with H = 2, where the good event is certain and no pair has "
-    "been counted. Its second step is at (s, a). The proof does not need this line: F^{v,1} bounds the one before.",
+    reading="The last line of the display that begins with the second term of (C.11), less what its two "
+    "sides share. It is taken in the first episode of Algorithm 3 with H = 2, where the good event is "
+    "certain and each (n - 1) v 1 is 1. The second step visits (s, a). The proof does not need this line: "
+    "F^{v,1} bounds the one before.",
     expect="refuted",
     kind="slip",
     repair="pomd/lemma-13-signed-terms-repaired",
@@ -84,10 +85,8 @@ def dropping_the_root(s: int, a: int, model: TVMDP) -> Any:
     """Replacing sqrt(p) by 1 can lower the sum, because the differences of values have either sign."""
     p, c, pi = model.P[0, model.start], costs(model)[1], np.ones((model.S, model.A)) / model.A
     assume(pi[0] @ p[:, s] > 0, "the trajectory is possible")
-    c_hat = np.zeros_like(c)
-    c_hat[s, a] = weighted_cost(c, np.ones(model.S), pi, 1 / np.sqrt(model.A))[
-        s, a
-    ]  # Before any visit, u = 1.
+    c_hat, u, gamma = np.zeros_like(c), np.ones(model.S), 1 / np.sqrt(model.A)  # Before any visit, u = 1.
+    c_hat[s, a] = weighted_cost(c, u, pi, gamma)[s, a]
     gap = inner(c_hat - c, pi)
     show(gap=gap)
     return pi[0] @ np.sqrt(p) @ gap <= gap.sum()
@@ -95,7 +94,7 @@ def dropping_the_root(s: int, a: int, model: TVMDP) -> Any:
 
 @about(
     id="pomd/lemma-13-signed-terms-repaired",
-    place="Proof of Lemma 13, the last display for term (B)",
+    place="Proof of Lemma 13, repaired",
     statement=r"\sum_{s, a} w e \left( V^k - V^{\pi_k} \right) = \left( C_1 \sqrt{L} \alpha_1 + C_2 L \alpha_2 "
     r"\right) \left( V^k - V^{\pi_k} \right), \quad \alpha_1, \alpha_2 \le 1",
     reading="The display stops one line earlier. Its two sums are then those of F^{v,1} and F^{v,2}, "

@@ -52,11 +52,13 @@ def square_of_an_estimate(H: int, c_hat: Any, ahead: Any) -> Any:
 
 @about(
     id="pomd/lemma-14-constants",
-    place="Lemma 14",
+    place="Lemma 14 with no logarithm, under a premise",
     statement=r"\frac{t H^3}{4 \gamma^2} \ln \frac{H^2 S K}{\delta'} + \frac{t H^3 K}{2 \gamma} \le "
     r"\frac{2 t H^3}{\gamma^2} + \frac{2 t H^3 K}{\gamma}",
-    reading="The premise holds for the paper's gamma unless the run is very short or delta very small. "
-    "Without it, the statement with no logarithm is neither proved nor refuted here.",
+    reading="The premise is ours. It holds for the paper's gamma unless the run is very short or delta very "
+    "small. Without it, the statement with no logarithm is neither proved nor refuted here. The check adds H "
+    "log(A)/t to both sides, and takes the left one as runs do, with the steps that are left for H.",
+    ours=True,
     effort=0.1,
 )
 @forall(S=(1, 10), A=(2, 10), H=(1, 3), K=(1, 10, 1000), t=POSITIVE, gamma=POSITIVE, delta=DELTAS)

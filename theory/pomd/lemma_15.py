@@ -18,8 +18,8 @@ from .variables import KERNELS, MODELS, POLICIES, SIZES, SMALL, TABLES
     place="Lemma 15",
     statement=r"\sum_{k, h} \mathbb{E}^{\pi} \left[ Q_h^k - c_h^k - p_h V_{h+1}^k \right] \le "
     r"\frac{H}{2 \gamma} \ln \frac{S A H}{\delta'}",
-    reading="On the sharp form of F^c, which has this logarithm of the proof. The displayed event has a "
-    "further K in it, which the O-tilde absorbs.",
+    reading="The cost is that of episode k. On the sharp form of F^c, which has this logarithm of the proof. "
+    "The displayed event has a further K in it, which the O-tilde absorbs.",
     proof=["pomd/lemma-15-proof"],
     uses=["pomd/equation-7.1", "pomd/equation-c6", "pomd/lemma-8"],
 )

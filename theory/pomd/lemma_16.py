@@ -41,7 +41,7 @@ def fundamental_inequality(d: int, g: np.ndarray, u: np.ndarray, t: Any) -> Any:
 
 @about(
     id="pomd/lemma-16-identity",
-    place="Appendix E.1",
+    place="An identity behind Lemma 16",
     statement=r"t \sum_{k=1}^K \langle g_k, x_k - u \rangle = \mathrm{KL}(u, x_1) - \mathrm{KL}(u, x_{K+1}) "
     r"+ \sum_{k=1}^K \mathrm{KL}(x_k, x_{k+1})",
     reading="This identity is behind Lemma 16, and behind our bound for Algorithm 1 on fixed costs.",

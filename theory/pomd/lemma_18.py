@@ -14,7 +14,7 @@ from .variables import SMALL, UNIT
 
 @about(
     id="pomd/visit-counts",
-    place="The event F^N",
+    place="A proof of the bound on the event F^N",
     statement=r"\mathbb{E} \exp\left( \frac{w}{2} - \mathbf{1}\{\mathrm{visit}\} \right) \le 1",
     reading="The paper cites the bound on F^N. This step and Ville's inequality give it, even without its factor H.",
     ours=True,
@@ -30,7 +30,7 @@ def visits_keep_up(w: Any) -> Any:
     id="pomd/lemma-18",
     place="Lemma 18",
     statement=r"\sum_{j=1}^k \sum_{h, s, a} \frac{w_h^j}{n_h^{j-1} \vee 1} \le H G_1(k) = \tilde O(S A H^2)",
-    reading="With our explicit constants.",
+    reading="With our constants (docs/pomd.md).",
     proof=["pomd/lemma-18-proof"],
     uses=["pomd/visit-counts"],
 )
@@ -62,7 +62,7 @@ def inverse_root_counts(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
 
 @about(
     id="pomd/lemma-18-proof",
-    place="Lemmas 18 and 19",
+    place="A proof of Lemmas 18 and 19",
     statement=r"\sum_{k, s, a} \frac{w^k}{n^{k-1} \vee 1} \le G_1, \quad \sum_{k, s, a} "
     r"\frac{w^k}{\sqrt{n^{k-1} \vee 1}} \le G_2 \le 2 \sqrt{2 S A K} + 2 S A B",
     reading="One step, for any occupancies. Each count is the least that F^N allows, with the slack B.",

@@ -14,8 +14,8 @@ from .variables import SMALL
     id="pomd/lemma-2",
     place="Lemma 2",
     statement=r"\Pr(F^c \cup F^p \cup F^N) \le \delta",
-    reading="T is KH. Means and counts are both those of the earlier episodes; the printed events pair "
-    "the means at k with the counts at k - 1, which would not give (B.8).",
+    reading="T is KH. Means and counts are both those of the earlier episodes; the printed events pair the "
+    "means at k with the counts at k - 1, which would not give (B.8). The link `sharp` is ours.",
     uses=["pomd/visit-counts"],
 )
 @numerical(tolerance=0, runs=5, **SMALL, K=500)

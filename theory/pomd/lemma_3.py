@@ -96,7 +96,7 @@ def residual_below_bonuses(H: int, c: Any, c_bar: Any, p: Any, p_bar: Any, V: An
 
 @about(
     id="pomd/sandwich",
-    place="Beside Lemma 3",
+    place="The bonus (6.1), seen in the residuals of Algorithm 2",
     statement=r"\beta - \rho_h \le (c + p V^k - Q^k) \sqrt{n \vee 1} \le \beta + \rho_h",
     reading="The lower bound is for pairs with Q > 0. On the sharp events, rho bounds sqrt(n) times the error "
     "of the empirical backup.",

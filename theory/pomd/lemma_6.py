@@ -52,8 +52,8 @@ def increments(alpha: np.ndarray, c_hat: np.ndarray, compared: np.ndarray) -> np
     place="Lemma 6",
     statement=r"\Pr\left( \sum_{k=1}^K \sum_{s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
     r"\right) > \ln \frac{1}{\delta} \right) \le \delta",
-    reading="For one fixed step h, which is how the paper uses it. The episodes here do not adapt to "
-    "the past; the chain of the proof holds given any past.",
+    reading="'For any h' is read as one fixed step; for all steps at once, the proof and Appendix C.1.1 have "
+    "ln(H/delta). The episodes here do not adapt to the past; the chain of the proof holds given any past.",
     proof=["pomd/equation-e3", "pomd/lemma-6-proof"],
     effort=0.5,
 )
@@ -66,7 +66,7 @@ def cost_bias(d: Any, u: Any, pi: Any, c: Any, weight: Any, gamma: Any, delta: A
 
 @about(
     id="pomd/lemma-6-many-episodes",
-    place="Lemma 6",
+    place="Lemma 6, over many episodes",
     statement=r"\Pr\left( 2 \gamma \sum_{k=1}^K \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k \right)(s, a) "
     r"> \ln \frac{1}{\delta} \right) \le \delta",
     reading="The weights of the event F^c, which pick one pair, in episodes that are all alike. The number of "
@@ -123,7 +123,7 @@ def estimate_below_logarithm(c: Any, u_pi: Any, gamma: Any) -> Any:
 
 @about(
     id="pomd/lemma-6-proof",
-    place="Appendix E.3",
+    place="Proof of Lemma 6 (Appendix E.3)",
     statement=r"\mathbb{E}\left[ \exp(\hat X_h^k) \mid \mathcal{F}_{k-1} \right] \le 1 + X_h^k \le \exp(X_h^k)",
     reading="The last display conditions on the earlier episodes; it is printed with F_K for F_{K-1}. "
     "The side inequality is used for z_2 >= 0 only, so its logarithm at z_2 = -1 does not matter.",
@@ -164,11 +164,12 @@ def chance_at_some_step(level: Any, A: int, H: int, c: Any, weight: Any, gamma: 
 
 @about(
     id="pomd/lemma-6-all-steps",
-    place="Lemma 6, read for all steps at once",
+    place="Our variant of Lemma 6: all steps at once, with the threshold of one",
     statement=r"\Pr\left( \exists h : \sum_{k, s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
     r"\right) > \ln \frac{1}{\delta} \right) \le \delta",
-    reading="Our variant, for the stricter sense of the lemma's 'for any h'. It needs the ln(H/delta) that the "
-    "authors' own proof has. The lemma holds for a fixed step, and nothing that follows from it is affected.",
+    reading="The authors do not rely on this: it is our variant, for the stricter sense of the lemma's 'for "
+    "any h'. Where they need all steps at once, they use the ln(H/delta) of their proof. It is checked on "
+    "one episode with one state.",
     expect="refuted",
     kind="slip",
     repair="pomd/lemma-6-all-steps-repaired",
@@ -177,16 +178,17 @@ def chance_at_some_step(level: Any, A: int, H: int, c: Any, weight: Any, gamma: 
 )
 @forall(**FIRST_EPISODE)
 def all_steps_at_once(A: int, H: int, c: Any, weight: Any, gamma: Any, delta: Any) -> Any:
-    """The threshold ln(1/delta) does not serve all steps at once."""
+    """Our variant asks too much: the threshold ln(1/delta) does not serve all steps at once."""
     return chance_at_some_step(np.log(1 / delta), A, H, c, weight, gamma) <= delta
 
 
 @about(
     id="pomd/lemma-6-all-steps-repaired",
-    place="Appendix E.3",
+    place="Lemma 6 for all steps at once, as Appendix C.1.1 uses it",
     statement=r"\Pr\left( \exists h : \sum_{k, s, a} \alpha^k \left( \hat c_h^k - \frac{d_h^k}{u_h^k} c_h^k "
     r"\right) > \ln \frac{H}{\delta} \right) \le \delta",
-    reading="This is what the proof shows. It is Lemma 6 at delta / H, and a union over the steps.",
+    reading="This is what the proof shows. It is Lemma 6 at delta / H, and a union over the steps. It is "
+    "checked on one episode with one state.",
     uses=["pomd/lemma-6"],
     effort=0.3,
 )

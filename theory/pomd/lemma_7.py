@@ -11,9 +11,7 @@ from .. import Reals, about, assume, calc, forall, numerical
 from .lemma_6 import chance_above
 from .quantities import costs, weighted_cost
 from .runs import DELTA, chance, sample
-from .variables import DELTAS, MODELS, POLICIES, POSITIVE, SIZES, SMALL, TABLES
-
-BY_STATE = Reals("H", "S", low=0, high=1)
+from .variables import BY_STATE, DELTAS, MODELS, POLICIES, POSITIVE, SIZES, SMALL, TABLES
 
 
 def trajectories(model: TVMDP, pi: np.ndarray) -> list[tuple[Any, np.ndarray]]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...impl.pomd.bounds import C1, C2, KAPPA
 from ...impl.pomd.confidence import radius
-from .. import Integers, Reals, about, assume, calc, forall
+from .. import Integers, about, assume, calc, forall
 from .quantities import log_over_count, model_error
-from .variables import POSITIVE, UNIT
+from .variables import LOGARITHMS, POSITIVE, UNIT
 
 
 @about(
@@ -20,7 +20,7 @@ from .variables import POSITIVE, UNIT
     "constants are universal. Their values are ours.",
     effort=0.5,
 )
-@forall(p=UNIT, p_bar=UNIT, p_hat=UNIT, n=Integers(low=0, high=2000), L=Reals(low=0, high=10, open_low=True))
+@forall(p=UNIT, p_bar=UNIT, p_hat=UNIT, n=Integers(low=0, high=2000), L=LOGARITHMS)
 def distance_from_the_truth(p: Any, p_bar: Any, p_hat: Any, n: Any, L: Any) -> Any:
     """Two members of the confidence set differ by a radius written in the true probability."""
     epsilon, x = radius(p_bar, n, L), log_over_count(L, n)
@@ -36,7 +36,7 @@ def distance_from_the_truth(p: Any, p_bar: Any, p_hat: Any, n: Any, L: Any) -> A
 
 @about(
     id="pomd/lemma-9-variation",
-    place="Beside Lemma 9",
+    place="Lemma 9, as a bound on the total variation",
     statement=r"\min\left( 1, \frac{C_1 z + C_2 z^2}{2} \right) \le \kappa z, \quad "
     r"\kappa = 1 + \sqrt{1 + C_2 / 2}",
     reading="With z = sqrt(Sx), the left side bounds the total variation between p-hat and p.",

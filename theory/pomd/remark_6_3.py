@@ -31,7 +31,7 @@ def optimistic_for_its_policy(model: TVMDP, K: int, rng: np.random.Generator) ->
 
 @about(
     id="pomd/remark-6.3-above-optimal",
-    place="Remark 6.3",
+    place="Remark 6.3, on the optimal value",
     statement=r"V_1^k(s_1) > V_1^*(s_1)",
     reading="The remark says that this can happen. It does on a cliff, early in a run whose step size is "
     "tuned for many more episodes: the bonus shrinks before the policy moves.",

@@ -30,7 +30,7 @@ def bounded_estimates(model: TVMDP, K: int, rng: np.random.Generator) -> Any:
 
 @about(
     id="pomd/remark-b1-proof",
-    place="Remark B.1",
+    place="The argument of Remark B.1",
     statement=r"Q_h^k \le Q_h^{\pi_k, \bar p, \bar c} \le H - h + 1",
     reading="`model` is the empirical model, and b is any bonus that is not negative.",
     effort=0.2,

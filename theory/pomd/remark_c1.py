@@ -7,10 +7,10 @@ import numpy as np
 from ...impl.model import TVMDP
 from ...impl.planning import evaluate
 from ...impl.pomd import steps
-from .. import Reals, about, calc, forall, numerical
+from .. import about, calc, forall, numerical
 from .quantities import costs, steps_left, weighted_cost
 from .runs import TOLERANCE, along, play
-from .variables import MODELS, POLICIES, POSITIVE, SIZES, SMALL
+from .variables import BY_STATE, MODELS, POLICIES, POSITIVE, SIZES, SMALL
 
 
 @about(
@@ -29,13 +29,13 @@ def bounded_weighted_estimates(model: TVMDP, K: int, rng: np.random.Generator) -
 
 @about(
     id="pomd/remark-c1-proof",
-    place="Remark C.1 and (7.2)",
+    place="The argument of Remark C.1, and (7.2)",
     statement=r"Q_h^k \le \frac{H - h + 1}{\gamma}, \quad V_h^k \le \frac{H}{\gamma}",
     reading="`model` has the optimistic kernels, and every pair is charged as if it were visited. "
     "(7.2) sums the bound on V over the episodes.",
     effort=0.1,
 )
-@forall(**SIZES, model=MODELS, pi=POLICIES, u=Reals("H", "S", low=0, high=1), gamma=POSITIVE)
+@forall(**SIZES, model=MODELS, pi=POLICIES, u=BY_STATE, gamma=POSITIVE)
 def weights_are_bounded(H: int, model: TVMDP, pi: np.ndarray, u: np.ndarray, gamma: Any) -> Any:
     """Estimated costs are at most 1/gamma, so their values in any model are at most H/gamma."""
     V, Q = evaluate(model.P, weighted_cost(costs(model), u, pi, gamma), pi)

@@ -19,8 +19,9 @@ from .variables import SMALL, TINY
     place="Theorem 1",
     statement=r"\mathrm{Regret}(k) \le \sum_{h=1}^H (\beta + \rho_h) G_2(k) + \frac{H \log A}{t} "
     r"+ \frac{t H^3 k}{2} = \tilde O(\sqrt{S^2 A H^4 K})",
-    reading="On the good event, with our explicit constants. The step size has the stated order, and is "
-    "not merely at most that.",
+    reading="On the good event, with our constants (docs/pomd.md). The step size has the stated order, and "
+    "is not merely at most that. Runs use the sharp events and the steps that are left for H, which only "
+    "lowers the bound; the longest runs of `deep` use the printed events.",
     proof=["pomd/decomposition", "pomd/theorem-1-rate"],
     uses=["pomd/lemma-2", "pomd/lemma-3", "pomd/lemma-4", "pomd/lemma-5"],
 )
@@ -68,7 +69,7 @@ def stochastic_orders(t: Any = None) -> tuple[Any, Any, Any, Any]:
 
 @about(
     id="pomd/remark-6.2",
-    place="Remark 6.2",
+    place="Remark 6.2, in our reading",
     statement=r"\mathrm{Regret}(k) \le 2 \beta H G_2(k) + \frac{H \log A}{t} + \frac{t H^3 k}{2}",
     reading="The remark does not spell out its algorithm. Ours drops the transition bonus, and takes the "
     "best model within the radius of the event Fp.",

@@ -20,8 +20,10 @@ from .variables import SMALL, TINY
     statement=r"\mathrm{Regret}(k) \le \bar U + \gamma H S A k + M + \binom{H}{2} \Phi + Y + \frac{H \log A}{t} "
     r"+ \frac{t H^2}{2 \gamma} \left( H k + \frac{L_v}{2 \gamma} \right) + \frac{H L_c}{2 \gamma} "
     r"= \tilde O\left( H^2 S \sqrt{A} (K^{2/3} + S A K^{1/3}) \right)",
-    reading="On the good event, with our explicit constants. The step size and gamma have the stated orders. "
-    "The adversary may use earlier episodes, but not the current one.",
+    reading="On the good event, with our constants (docs/pomd.md). The step size and gamma have the stated "
+    "orders. The adversary may use earlier episodes, but not the current one. Runs use the sharp events and "
+    "the steps that are left for H, which only lowers the bound; the longest runs of `deep` use the printed "
+    "events.",
     proof=["pomd/decomposition", "pomd/theorem-2-rate"],
     uses=["pomd/lemma-12", "pomd/lemma-13", "pomd/lemma-14", "pomd/lemma-15"],
 )
@@ -45,8 +47,9 @@ def theorem_2(model: TVMDP, K: int, rng: np.random.Generator, profile: str) -> A
     statement=r"\sqrt{S^2 A H^4 K} + \gamma H S A K + H \sqrt{K} + \frac{H^2 S^2 A}{\gamma} + \frac{H \log A}{t} "
     r"+ \frac{t H^3}{\gamma^2} + \frac{t H^3 K}{\gamma} + \frac{H}{\gamma} "
     r"= \tilde O\left( H^2 S \sqrt{A} (K^{2/3} + S A K^{1/3}) \right)",
-    reading="The fourth term has the displayed thresholds of F^{v,1} and F^{v,2}, as the theorem does. "
-    "Our form of Lemma 20 adds H^4 S^3 A; the regret is at most HK, so a geometric mean of the two stands in for it.",
+    reading="The fourth term has the displayed thresholds of F^{v,1} and F^{v,2}, as the theorem does. The "
+    "sixth is H^2 A sqrt(log A), where the proof prints H^2 sqrt(A log A). Our form of Lemma 20 adds H^4 S^3 "
+    "A; the regret is at most HK, so a geometric mean of the two stands in for it.",
 )
 @numerical(tolerance=1e-12, runs=3, S=range(1, 30), A=range(2, 30), H=range(1, 30), K=(10, 10**3, 10**6))
 def adversarial_rate(S: int, A: int, H: int, K: int) -> Any:
@@ -75,8 +78,10 @@ def adversarial_orders(t: Any = None, gamma: Any = None) -> tuple[Any, Any, Any,
 
 @about(
     id="pomd/remark-7.1",
-    place="Remark 7.1",
-    statement=r"V_h^k \le V_h^{\pi_k, p, \hat c}, \quad \mathrm{(ii)} + \mathrm{(iii)} = \tilde O(K^{3/4})",
+    place="Lemmas 10, 14 and 15, for our reading of Remark 7.1",
+    statement=r"V_h^k \le V_h^{\pi_k, p, \hat c}, \quad \mathrm{(ii)} \le \frac{H \log A}{t} + "
+    r"\frac{t H^2}{2 \gamma} \left( H k + \frac{L_v}{2 \gamma} \right), \quad \mathrm{(iii)} \le "
+    r"\frac{H L_c}{2 \gamma}",
     reading="The remark gives neither its algorithm nor its proof, so its bound on the regret is not checked. "
     "Our variant subtracts a bonus from the empirical model; these are the lemmas that carry over to it.",
     ours=True,

@@ -33,12 +33,15 @@ def test_a_committed_certificate_replays_with_the_sides_that_it_states(path):
 
 def test_whatever_is_refuted_is_a_slip_with_a_repair_that_holds():
     refuted = [claim.about for claim in CLAIMS.values() if claim.expected == "refuted"]
-    assert len(refuted) == 3
+    assert [(about.id, about.ours) for about in sorted(refuted, key=lambda about: about.id)] == [
+        ("pomd/lemma-13-signed-terms", False),
+        ("pomd/lemma-6-all-steps", True),
+    ]
     assert all(about.kind == "slip" and CLAIMS[about.repair].expected == "held" for about in refuted)
 
 
-def test_each_claim_has_its_own_id_a_place_a_summary_and_references_that_exist():
-    assert len(CLAIMS) == len(catalog.built_in("pomd"))
+def test_each_claim_has_its_own_id_and_place_a_summary_and_references_that_exist():
+    assert len({claim.about.place for claim in CLAIMS.values()}) == len(catalog.built_in("pomd"))
     for claim in CLAIMS.values():
         assert claim.about.place and claim.summary.endswith(".")
         assert {*claim.about.proof, *claim.about.uses} <= CLAIMS.keys(), claim.id

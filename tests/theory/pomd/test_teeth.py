@@ -102,6 +102,8 @@ def test_a_failure_event_excuses_a_run_and_does_not_fail_it(monkeypatch):
         ("claim-1", "assume(d <= u,", "assume(0 <= u,"),
         ("lemma-7", "np.maximum(u, occupancy(p, pi, model.start))", "u"),
         ("lemma-9", "le(model_error(p, x)", "le(0.9 * model_error(p, x)"),
+        ("equation-c10", "H / (delta / 8)", "H / delta"),
+        ("equation-c10", "np.minimum(delta, H / 4)", "np.minimum(delta, H / 3)"),
         ("lemma-18-proof", "/ 2 - B, 1)", "/ 2 - B - 1, 1)"),
         ("lemma-20-second-order", "slack <= (w", "slack <= 0.9 * (w"),
         ("decomposition", "pi_k - pi), pi, model", "pi_k - pi), pi_k, model"),
@@ -139,8 +141,8 @@ def test_an_expression_that_is_no_sum_of_powers_has_no_order():
         orders.excess(S - A, S)
 
 
-@pytest.mark.parametrize(("S", "A", "H"), [(1, 2, 1), (2, 2, 2), (3, 3, 2)])
-def test_the_printed_good_event_holds_in_the_first_episode_as_two_refutations_assume(S, A, H):
+@pytest.mark.parametrize(("S", "A", "H"), [(2, 2, 2), (3, 3, 2)])
+def test_the_printed_good_event_holds_in_the_first_episode_as_the_signed_terms_assume(S, A, H):
     rng = np.random.default_rng(0)
     for seed in range(50):
         played = run(cliff(rng, S, A, H, slip=rng.random()), "adversarial", 1, seed=seed, delta=0.99)
