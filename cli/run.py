@@ -72,7 +72,8 @@ def list_claims(what: What = None) -> None:
     rows = [("claim", "expected", "place", "")]
     for claim in catalog.select(what or []):
         about = claim.about
-        expected = claim.expected + (f" ({about.kind})" if about.kind else "")
+        tag = "ours" if about.ours else about.kind
+        expected = claim.expected + (f" ({tag})" if tag else "")
         rows.append((claim.id, expected, about.place or "", claim.summary.partition("\n")[0]))
     typer.echo(phrases.printable("\n".join(terminal.table(rows))))
 
@@ -91,7 +92,8 @@ def replay(
         claim, witness, note = checks.replay(path, claims)
         lines = [f"{path}: does NOT refute {claim.id}: {note}"]
         if witness:
-            kind = f" ({phrases.KINDS[claim.about.kind]})" if claim.about.kind else ""
+            assessment = phrases.OURS if claim.about.ours else phrases.KINDS.get(claim.about.kind or "")
+            kind = f" ({assessment})" if assessment else ""
             found = [
                 *terminal.witness_lines(described(claim), witness),
                 *([f"Note: {note}."] if note else []),

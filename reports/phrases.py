@@ -10,6 +10,7 @@ from ..checks.results import Number, Outcome, Sides, Witness
 
 LONGEST_FRACTION = 24
 KINDS = {"slip": "a slip that a local edit mends", "falls": "a result that falls"}
+OURS = "our own statement, which the authors do not make"
 ORIGINS = {
     "search": "found by search",
     "constructed": "constructed, then certified",
@@ -94,8 +95,9 @@ def tightness(outcome: Outcome) -> str:
 
 
 def verdict(outcome: Outcome) -> str:
-    """The verdict, with the kind of a refutation, and what was expected if that differs."""
-    text = outcome.verdict + (f" ({outcome.kind})" if outcome.verdict == "refuted" and outcome.kind else "")
+    """The verdict, with the kind of a refutation or `ours`, and what was expected if that differs."""
+    tag = "ours" if outcome.ours else outcome.kind
+    text = outcome.verdict + (f" ({tag})" if outcome.verdict == "refuted" and tag else "")
     if outcome.as_expected:
         return text
     is_own = outcome.expected not in (None, "held" if outcome.verdict == "proved" else outcome.verdict)

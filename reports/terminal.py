@@ -43,10 +43,9 @@ def witness_lines(outcome: Outcome, witness: Witness) -> Iterator[str]:
 
 
 def _findings(outcome: Outcome) -> Iterator[str]:
-    if outcome.verdict == "refuted" and outcome.kind in phrases.KINDS:
-        yield f"This is {phrases.KINDS[outcome.kind]}." + (
-            f" See {outcome.repair}." if outcome.repair else ""
-        )
+    assessment = phrases.OURS if outcome.ours else phrases.KINDS.get(outcome.kind or "")
+    if outcome.verdict == "refuted" and assessment:
+        yield f"This is {assessment}." + (f" See {outcome.repair}." if outcome.repair else "")
     if outcome.message:
         yield outcome.message
     if witness := outcome.simplest or outcome.doubtful:
@@ -114,6 +113,8 @@ def summary(results: Results, out: Path, files: dict[str, Path]) -> str:
     ]
     blocks = [details(each, out, files.get(each.id)) for each in shown]
     ending = phrases.totals(results.claims)
+    if any(each.ours and each.verdict == "refuted" for each in results.claims):
+        ending = f"(ours): {phrases.OURS}.\n{ending}"
     if any(each.kind and each.verdict == "refuted" for each in results.claims):
         ending = "; ".join(f"({kind}): {words}" for kind, words in phrases.KINDS.items()) + ".\n" + ending
     if not results.complete:
