@@ -113,8 +113,3 @@ def enumerate_histories(
         return Outcome(terms, levels)
 
     return [outcome(start) for start in range(S)]
-
-
-def dynamic_regret(outcomes: list[Outcome]) -> Any:
-    """(9): the regret from the worst starting state."""
-    return max(outcome.regret for outcome in outcomes)

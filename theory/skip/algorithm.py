@@ -15,11 +15,11 @@ from ...impl.skip.closed_forms import frequencies, two_visits
 from ...impl.skip.estimator import MaximumLikelihood
 from ...impl.skip.histories import History, Outcome, enumerate_histories
 from ...impl.skip.optimum import Optimum, held_laws, optimum
-from ...impl.skip.planner import Estimator, Plan, tie_tolerance
+from ...impl.skip.planner import Estimator, Plan, make_plan, tie_tolerance
 from ...impl.skip.sampling import Sampled
 from ...impl.skip.settings import Settings, Variant
 from ..exact.scalar import Scalar
-from ..statement import Chain, show
+from ..statement import Chain, assume, show
 
 MOST_STATES_UNPRUNED = 4
 """Up to here, listing the impossible histories too costs less than branching on their probabilities."""
@@ -88,6 +88,22 @@ def _if_possible(history: History, chain: Chain) -> Chain:
 
     steps = tuple(step._replace(lhs=kept(step.lhs), rhs=kept(step.rhs)) for step in chain.steps)
     return Chain(steps[-1].rhs, steps)
+
+
+def assume_no_ties(*runs: Run) -> None:
+    """States that (6) leaves no choice of action, so that a refutation stands however ties are broken."""
+
+    def best_actions(plan: Plan) -> Any:
+        # A plan of no stages never acts.
+        return np.where(plan.Z < plan.Z.max(axis=1)[:, None], 0, 1).sum(axis=1).max() if plan.H else 1
+
+    most = max(each.largest(best_actions, tau) for each in runs for tau in each.settings.updates)
+    assume(most < 2, "no ties: each plan has a single best action at each state")
+
+
+def plans_without_bonus(model: TVMDP, P_hat: np.ndarray, lookahead: int) -> list[Plan]:
+    """The plan made at each time t from the estimate P_hat[t]."""
+    return [make_plan(model.r, t, P_hat[t], 0 * model.r[t : t + lookahead], 0) for t in range(model.T)]
 
 
 def up_to(t: int, updates: tuple[int, ...]) -> tuple[int, ...]:

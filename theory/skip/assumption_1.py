@@ -74,7 +74,7 @@ def bellman_contraction(model: TVMDP, f: np.ndarray, g: np.ndarray, m: int) -> A
     place="Appendix D, after Lemma 4",
     statement=CONTRACTION,
     reading="Only the algorithm and the optimal policy overlap, as Assumption 1 is printed. With one step "
-    "and no bonus, both are greedy for the rewards.",
+    "and no bonus, both are greedy for the rewards. The paper states the contraction in words.",
     expect="refuted",
     kind="slip",
     repair="skip/bellman-contraction",
@@ -82,6 +82,9 @@ def bellman_contraction(model: TVMDP, f: np.ndarray, g: np.ndarray, m: int) -> A
 )
 @forall(S=2, A=2, T=1, model=MODEL, f=VALUES, g=VALUES)
 def bellman_contraction_literal_overlap(model: TVMDP, f: np.ndarray, g: np.ndarray) -> Any:
-    """The overlap of one pair of policies says nothing of the actions that f and g make greedy."""
+    """Under Assumption 1 as printed, m Bellman steps contract the span of a difference.
+
+    The overlap of one pair of policies says nothing of the actions that f and g make greedy.
+    """
     w = literal_assumption_1(contraction(model.P, greedy(model.r), greedy(model.r)), model.T)
     return span(backed_up(model, 1, f) - backed_up(model, 1, g)) <= w[1] * span(f - g)

@@ -101,7 +101,10 @@ def regret_decomposition(model: TVMDP, updates: tuple[int, ...], lookahead: int,
 )
 @forall(S=2, A=2, T=2, lookahead=range(1, 3), model=MODEL)
 def value_of_algorithm(model: TVMDP, lookahead: int) -> Any:
-    """Appendix B's value of the algorithm feeds its rule the true state, and (8) feeds it a stale one."""
+    """The algorithm's value in Appendix B is its return (8).
+
+    Appendix B feeds the rule the true state, and (8) feeds it a stale one. (13) to (15) are unaffected.
+    """
     algorithm = run(model, Settings((0,), lookahead))
     rule = greedy(algorithm.outcomes[0].histories[0].plans[0].Z)
     V_alg = evaluate(model.P, model.r, np.array([rule] * model.T))[0]

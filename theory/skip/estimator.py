@@ -44,7 +44,8 @@ def estimator_constraints(model: TVMDP, other: TVMDP, share: Any) -> Any:
     place="Section 2.1.1, after (4)",
     statement=r"\ell\Big(\frac{v + v'}{2}\Big) - \frac{\ell(v) + \ell(v')}{2} \ge \frac{\|v - v'\|_2^2}{8},"
     r" \quad \ell(v) = \sum_k \log v_k",
-    reading="v holds the observed entries, which are all that the likelihood depends on.",
+    reading="v holds the observed entries, which are all that the likelihood depends on. The paper says that "
+    "they are unique; the inequality is this project's way to check that.",
     effort=0.05,
 )
 @forall(n=range(1, 4), v=ENTRIES, v_other=ENTRIES)
@@ -60,13 +61,15 @@ def estimator_concave(v: np.ndarray, v_other: np.ndarray) -> Any:
     statement=r"\|P_t(\cdot \mid s, a) - \hat P_t(\cdot \mid s, a)\|_{\mathrm{tv}} \le u_{t|t}(s, a)",
     reading=AS_ANALYSED + "Times 0 and 1 are updates.",
     expect="refuted",
-    kind="falls",
     ours=True,
     effort=0.03,
 )
 @forall(S=2, A=1, T=2, model=MODEL)
 def diameter_as_radius(model: TVMDP) -> Any:
-    """The diameter u is not a confidence radius: it can be 0 where the estimate is wrong."""
+    """The diameter u bounds the error of the estimate.
+
+    The authors do not say so, and it should not be assumed: u can be 0 where the estimate is wrong.
+    """
 
     def covers(plan: Plan) -> list[Chain]:
         return [

@@ -54,19 +54,21 @@ def lemma_1(model: TVMDP, other: TVMDP, t: int, N: int, m: int) -> Any:
 
 @about(
     id="skip/lemma-1-stages-shifted",
-    place="Lemma 1, with its stages moved back by one",
+    place="A variant of Lemma 1, with its stages moved back by one",
     statement=r"\mathrm{sp}(V_0 - \bar V_0) \le \alpha \, \mathrm{sp}(V_m - \bar V_m)"
     r" + 2 \sum_{i=0}^{m-1} (\bar\varepsilon_i \, \mathrm{sp}(\bar V_m) + \bar\delta_i)",
     reading="One block, from t = 0, with the stages and the values each moved back by one step.",
     expect="refuted",
-    kind="slip",
     repair="skip/lemma-1-repaired",
     ours=True,
     effort=0.1,
 )
 @forall(S=2, A=range(1, 3), T=range(2, 4), m=range(1, 3), **TWO_MODELS)
 def lemma_1_stages_shifted(model: TVMDP, other: TVMDP, m: int) -> Any:
-    """Charging the right stages does not mend Lemma 1: each needs the span of its own next value."""
+    """Lemma 1 holds once its stages are moved back by one.
+
+    That edit is not enough: each stage needs the span of its own next value.
+    """
     assume(m <= model.T, "the block is in range")
     w = assumption_1(m, model, other)
     V, V_bar = backward_induction(model.P, model.r)[0], backward_induction(other.P, other.r)[0]
@@ -97,19 +99,21 @@ TWO_OPTIMA = (
 
 @about(
     id="skip/lemma-1-literal-overlap",
-    place="Lemma 1, with its indices mended and its hypothesis as printed",
+    place="A variant of Lemma 1, with its indices mended and its hypothesis as printed",
     statement=REPAIRED,
     reading="In each model Algorithm 1 takes the true kernel as its first estimate, which no data constrain, "
     "and so plays the optimal policy. That overlaps itself. Here t = 0, N = T = 2 and m = 1.",
     expect="refuted",
-    kind="slip",
     repair="skip/lemma-1-repaired",
     ours=True,
     effort=0.3,
 )
 @forall(S=2, A=2, T=2, **TWO_MODELS)
 def lemma_1_literal_overlap(model: TVMDP, other: TVMDP) -> Any:
-    """Assumption 1 names the wrong pair of policies: Lemma 1 needs the two optimal ones to overlap."""
+    """Lemma 1 holds with its indices mended and Assumption 1 as printed.
+
+    That edit is not enough: the two optimal policies must overlap, and Assumption 1 names another pair.
+    """
     (V, Q), (V_bar, Q_bar) = backward_induction(model.P, model.r), backward_induction(other.P, other.r)
     alpha = max(contraction(M.P, greedy(Q_M), greedy(Q_M)) for M, Q_M in ((model, Q), (other, Q_bar)))
     w = literal_assumption_1(alpha, model.T)

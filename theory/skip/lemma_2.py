@@ -10,12 +10,12 @@ from ...impl.model import TVMDP
 from ...impl.planning import greedy
 from ...impl.skip.discrepancies import estimation_errors, largest_bonuses
 from ...impl.skip.optimum import Optimum, optimum
-from ...impl.skip.planner import Plan, make_plan
+from ...impl.skip.planner import Plan
 from ...impl.skip.printed_bound import update_bound
 from ...impl.skip.settings import LISTED, Settings
 from .. import TVMDPs, about, assume, calc, forall, show
 from ..statement import Chain
-from .algorithm import Run, run, up_to
+from .algorithm import Run, assume_no_ties, plans_without_bonus, run, up_to
 from .quantities import (
     ALGORITHM,
     AS_PRINTED,
@@ -49,7 +49,7 @@ def printed_bound(algorithm: Run, w: np.ndarray, t: int) -> Any:
     id="skip/lemma-2",
     place="Lemma 2 (Appendix B)",
     statement=PRINTED,
-    reading=AS_PRINTED,
+    reading=AS_PRINTED + " The main text has T - 1 - t in H, which is the same wherever H bar < T - t.",
     expect="refuted",
     kind="slip",
     repair="skip/lemma-2-repaired",
@@ -57,13 +57,14 @@ def printed_bound(algorithm: Run, w: np.ndarray, t: int) -> Any:
     uses=["skip/span-bound", "skip/lemma-1"],
     effort=2,
 )
-@forall(S=2, A=2, T=3, lookahead=3, m=1, t=range(2), **ALGORITHM)
+@forall(S=2, A=2, T=4, lookahead=3, m=1, t=range(2), **ALGORITHM)
 def lemma_2(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int, t: int) -> Any:
     """The regret at an update is bounded by the truncation of the plan and the errors of its estimate.
 
     The error of the first stage, epsilon hat_0 V tilde, lacks a factor 2.
     """
     algorithm, w = at_update(model, updates, lookahead, beta, t), assumption_1(m, model)
+    assume_no_ties(algorithm)
     show(
         Delta=algorithm.Delta[:, t],
         epsilon_hat_0=algorithm.largest(lambda plan: estimation_errors(model.P, plan)[0], t),
@@ -128,7 +129,7 @@ def printed_steps(best: Optimum, w: np.ndarray, m: int, plan: Plan) -> list[Chai
         calc(from_tail).le(tail(best, plan), "averages stay in range", at="C9"),
         calc(gap).le(first_stage + tail(best, plan), "(16) inherits C6 and C8", at="eq16", expect="refuted"),
         calc(tail(best, plan)).le(
-            later, "Lemma 1, with the wrong span of W and of the bonus", at="C11", expect="refuted"
+            later, "Lemma 1 needs other spans of W and of the bonus", at="C11", expect="refuted"
         ),
         calc(gap)
         .le(first_stage + later, "the conclusion inherits (16) and C11", at="C12", expect="refuted")
@@ -147,7 +148,7 @@ def printed_steps(best: Optimum, w: np.ndarray, m: int, plan: Plan) -> list[Chai
     place="Proof of Lemma 2 (Appendix C)",
     statement=r"g_t(s, a^{\mathrm{alg}}) \le \mathrm{sp}(Q_t(s, \cdot) - \hat Z_{t,0}(s, \cdot))"
     r" \le \hat\delta_{t,0} + \hat\varepsilon_{t,0} \, \mathrm{sp}(V_{t+1}) + \mathrm{sp}(V_{t+1} - \hat W_{t,1})",
-    reading=AS_PRINTED + " An equals sign that can only be meant as an inequality is read as one.",
+    reading=AS_PRINTED + " g = V - Q is the gap. The equals sign of C6 is read as an inequality.",
     expect="refuted",
     kind="slip",
     repair="skip/lemma-2-repaired-proof",
@@ -172,15 +173,16 @@ def lemma_2_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: 
     statement=r"\mathrm{sp}(V_{t+1} - \hat W_{t,1}) \le \alpha^{\lfloor (H-1)/m \rfloor} \mathrm{sp}(V_{t+H})"
     r" + 2 \sum_{j=1}^{H-1} \alpha^{\lfloor (j-1)/m \rfloor}"
     r" (\hat\varepsilon_{t,j} \, \mathrm{sp}(\hat W_{t,i(j)}) + \hat\delta_{t,j})",
-    reading=AS_PRINTED + " Times 0 and 1 are updates, and each link says what it fixes.",
+    reading=AS_PRINTED + " Times 0 and 1 are updates, and each link says what it fixes. i(j) is the index "
+    "that Appendix C prints for the block of j, and delta hat is its span over the actions.",
     expect="refuted",
-    kind="slip",
+    ours=True,
     repair="skip/lemma-2-repaired-proof",
     effort=0.25,
 )
 @forall(S=2, A=range(1, 3), T=3, lookahead=3, model=MODEL, beta=ALGORITHM["beta"])
 def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
-    """The two faults of Appendix C's use of Lemma 1, each alone, and its equals sign taken literally."""
+    """Appendix C's use of Lemma 1 in three special cases, and its equals sign taken literally."""
     plain, bonus = (run(model, Settings((0, 1), lookahead, each)) for each in (0, beta))
     best, w = plain.best, {m: assumption_1(m, model) for m in (2, 1)}
 
@@ -195,7 +197,7 @@ def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
     return (
         [plain.for_each_plan(sound, t) for t in (0, 1)],
         plain.for_each_plan(
-            partial(use_of_lemma_1, 2, "m = 2: the wrong span of W", "C11-index", "refuted"), 0
+            partial(use_of_lemma_1, 2, "m = 2: the time of W's span", "C11-index", "refuted"), 0
         ),
         bonus.for_each_plan(partial(use_of_lemma_1, 1, "u varies over states", "C11-bonus", "refuted"), 1),
         plain.for_each_plan(literal, 0),
@@ -215,9 +217,12 @@ def lemma_2_proof_readings(model: TVMDP, lookahead: int, beta: Any) -> Any:
 )
 @forall(S=2, A=3, T=4, lookahead=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_2_literal_overlap(model: TVMDP, lookahead: int) -> Any:
-    """A plan may count on later actions that are never taken, and Assumption 1 says nothing of those."""
+    """With a perfect estimate, the regret at an update is at most the truncation term.
+
+    A plan may count on later actions that are never taken, and Assumption 1 says nothing of those.
+    """
     best, T = optimum(model), model.T
-    plans = [make_plan(model.r, t, model.P[t], 0 * model.r[t : t + lookahead], 0) for t in range(T)]
+    plans = plans_without_bonus(model, model.P, lookahead)
     rules = np.array([greedy(plan.Z) for plan in plans])
     w, first = literal_assumption_1(contraction(model.P, greedy(best.Q), rules), T), plans[0]
     return (
@@ -237,14 +242,18 @@ def lemma_2_literal_overlap(model: TVMDP, lookahead: int) -> Any:
     reading="The algorithm acts by its old rule and then plans, as its listing says. Every time is an update, "
     "and there is one state, so that (4) has one maximiser. t is not 0, so the initial rule plays no part.",
     expect="refuted",
-    kind="falls",
-    repair="skip/theorem-1-repaired-as-listed",
+    kind="slip",
+    repair="skip/lemma-2-repaired",
     effort=0.05,
 )
 @forall(S=1, A=2, T=3, lookahead=range(1, 3), t=1, model=MODEL)
 def lemma_2_as_listed(model: TVMDP, lookahead: int, t: int) -> Any:
-    """As listed, the action at an update comes from the previous plan, so it need not be greedy."""
+    """Lemma 2 holds for the algorithm as it is listed.
+
+    There the action at an update comes from the previous plan. The proof plans first, as the listing could.
+    """
     algorithm = run(model, Settings(tuple(range(t + 1)), lookahead, variant=LISTED))
+    assume_no_ties(algorithm)
     bound = printed_bound(algorithm, assumption_1(1, model), t)
 
     def greediness(plan: Plan) -> list[Chain]:

@@ -13,7 +13,7 @@ from ...impl.skip.optimum import Optimum
 from ...impl.skip.printed_bound import shift_bound, skip_bound
 from ...impl.skip.settings import Settings
 from .. import TVMDPs, about, assume, calc, forall, show
-from .algorithm import Run, every_reading, run, up_to
+from .algorithm import Run, assume_no_ties, every_reading, run, up_to
 from .lemma_4 import shifted
 from .quantities import ALGORITHM, AS_PRINTED, MODEL, action_span, assumption_1, chosen
 
@@ -68,6 +68,7 @@ def lemma_3(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m
     """
     algorithm, tau = at_skip(model, updates, lookahead, beta, t)
     best, Delta, w = algorithm.best, algorithm.Delta, assumption_1(m, model)
+    assume_no_ties(algorithm)
     show(
         Delta_tau=Delta[:, tau],
         Delta_t=Delta[:, t],
@@ -87,9 +88,11 @@ def change_bound(best: Optimum, tau: int, t: int, V_span: Any, later: int = 0, f
 @about(
     id="skip/lemma-3-proof",
     place="Proof of Lemma 3 (Appendix D)",
-    statement=r"\Delta_t \le \mathbb{E}[(\mathrm{I}) + (\mathrm{II}) + (\mathrm{III})],"
+    statement=r"\Delta_t \le \mathbb{E}[(\mathrm{I}) + (\mathrm{II}) + (\mathrm{III})]"
+    r" \le \Delta_\tau + \alpha^{\lfloor (T-t)/m \rfloor} \tilde V + \bar E_t,"
     r" \quad (\mathrm{III}) = Q_t(s_t, \pi_\tau(s_t)) - Q_t(s_t, \pi_\tau(s_\tau))",
-    reading=AS_PRINTED + " An equals sign that can only be meant as an inequality is read as one.",
+    reading=AS_PRINTED + " The equals signs of D2 and D3 are read as inequalities. D9 is what the final "
+    "display needs, since it has no term for (III): that the mean of (III) is at most 0.",
     expect="refuted",
     kind="falls",
     repair="skip/lemma-3-repaired-proof",
@@ -147,10 +150,11 @@ def lemma_3_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: 
     id="skip/lemma-3-proof-readings",
     place="Appendix D, read in other ways",
     statement=r"\mathrm{sp}(Q_t(s, \cdot) - Q_\tau(s, \cdot)) \le \bar\delta_{\tau,t}"
-    r" + 2 \bar\varepsilon_{\tau,t} \, \mathrm{sp}(V_{t+1}) + \mathrm{sp}(V_{t+1} - V_{\tau+1})",
-    reading=AS_PRINTED + " The one update is at time 0, and each link says what it changes.",
+    r" + c \, \bar\varepsilon_{\tau,t} \, \mathrm{sp}(V_{t+i}) + \mathrm{sp}(V_{t+i} - V_{\tau+i})",
+    reading=AS_PRINTED + " The one update is at time 0, and each link says what it changes. The paper "
+    "has c = 1 and i = 0 in the bound shown, which holds with c = 2 and i = 1.",
     expect="refuted",
-    kind="falls",
+    ours=True,
     repair="skip/lemma-3-repaired-proof",
     effort=0.2,
 )
@@ -184,19 +188,21 @@ def lemma_3_proof_readings(model: TVMDP, lookahead: int, t: int) -> Any:
 
 @about(
     id="skip/lemma-3-without-stale-state",
-    place="Lemma 3, where term (III) is zero",
+    place="A variant of Lemma 3, where term (III) is zero",
     statement=PRINTED,
     reading="The kernel is fixed and the estimate equals it. The one plan takes the same action in every "
     "state, so the stale state changes nothing. Every two policies overlap.",
     expect="refuted",
-    kind="falls",
     repair="skip/lemma-3-repaired",
     ours=True,
     effort=0.3,
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 4), t=range(1, 3), model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
-    """The dropped term is not the only fault of Lemma 3."""
+    """Lemma 3 holds when the stale state changes nothing.
+
+    It need not, so the missing term (III) is not all that has to change.
+    """
     assume(t < model.T, "t is before the end")
     algorithm = run(model, Settings((0,), lookahead), prescribed(model.P))
     rule, Delta = algorithm.outcomes[0].histories[0].plans[0].rule, algorithm.Delta
@@ -217,8 +223,12 @@ def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
 )
 @forall(S=2, A=2, T=4, lookahead=1, tau=1, t=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_every_reading(model: TVMDP, lookahead: int, tau: int, t: int) -> Any:
-    """One model breaks Lemma 3 however the differences between the listing and the analysis are settled."""
+    """Lemma 3 holds under some reading of Algorithm 1.
+
+    One model breaks it however the differences between the listing and the analysis are settled.
+    """
     assume(tau < t < model.T, "t is a skip time")
     runs = every_reading(model, tuple(range(tau + 1)), lookahead, 0)
+    assume_no_ties(*runs)
     growth = min((each.Delta[:, t] - each.Delta[:, tau]).max() for each in runs)
     return growth <= skip_bound(runs[0].best, assumption_1(1, model), tau, t)

@@ -105,7 +105,8 @@ def gap_over_time(model: TVMDP, tau: int, t: int, m: int) -> Any:
     id="skip/state-mismatch",
     place="Lemma 3, repaired: the state mismatch",
     statement=r"0 \le S_{\tau,t} \le p \, \min(\sigma, \max_s \mathrm{sp}(r_t(s, \cdot))"
-    r" + \kappa_t \, \mathrm{sp}(V_{t+1}))",
+    r" + \kappa_t \, \mathrm{sp}(V_{t+1})), \quad \sigma = \max_{s,s'} \mathrm{sp}(r_t(s, \cdot) - r_t(s', \cdot))"
+    r" + 2 \max_{s,s',a} \|P_t(s, a) - P_t(s', a)\|_{\mathrm{tv}} \, \mathrm{sp}(V_{t+1})",
     reading="p is the largest chance that a held action has moved the state. sigma bounds how the action "
     "values at time t differ between two states, from the rewards and kernels.",
     ours=True,

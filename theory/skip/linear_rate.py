@@ -1,4 +1,4 @@
-"""The abstract's rate: a skip interval costs in proportion to its length and to the drift."""
+"""This project's formulas for the abstract's words: a linear dependence on interval length and drift."""
 
 from typing import Any
 
@@ -26,9 +26,9 @@ def reward_drift(model: TVMDP) -> Any:
     statement=r"\sum_{t=1}^{T-1} (\Delta_t - \Delta_0) \le C \, (T - 1) \, (\varepsilon \tilde V + \nu),"
     r" \quad C = 1000",
     reading=AS_ANALYSED + "The one update is at time 0. epsilon and nu bound a step's change of the kernels "
-    "and of the rewards. The abstract names no constant, so a generous one is taken.",
+    "and of the rewards. The abstract describes a term of its bound, in words; this formula, of the regret "
+    "itself, is not in the paper.",
     expect="refuted",
-    kind="falls",
     repair="skip/linear-rate-repaired",
     ours=True,
     effort=0.2,
@@ -48,20 +48,22 @@ def linear_rate(model: TVMDP, lookahead: int, m: int) -> Any:
 
 @about(
     id="skip/linear-rate-of-drift",
-    place="Abstract, for the part of the cost that drift causes",
+    place="Abstract, in this project's formalisation for the cost of drift alone",
     statement=r"\mathcal{DR}(T) - \mathcal{DR}^{\mathrm{frozen}}(T) \le (T - 1) \, \varepsilon \, \tilde V",
     reading=AS_ANALYSED + "The one update is at time 0. So that a stale state costs nothing, every state "
     "takes the kernels of state 0, and pays the model's first reward there whatever the time and action. The "
     "frozen model keeps the first kernel. The constant is 1; longer intervals defeat any other.",
     expect="refuted",
-    kind="falls",
     repair="skip/linear-rate-repaired",
     ours=True,
     effort=0.2,
 )
 @forall(S=2, A=2, T=range(3, 7), lookahead=1, m=1, model=MODEL)
 def linear_rate_of_drift(model: TVMDP, lookahead: int, m: int) -> Any:
-    """Even the cost that drift adds is not linear in the interval: it is linear in each step's age."""
+    """The cost that drift adds to a skip interval is linear in its length.
+
+    Each step's cost is linear in its age, so the interval's can be quadratic.
+    """
     P, r = np.broadcast_to(model.P[:, :1], model.P.shape), np.broadcast_to(model.r[0, :, :1], model.r.shape)
     drift = least_drift(P)
     models = [TVMDP(kernels, r, drift) for kernels in (P, np.broadcast_to(P[0], P.shape))]
@@ -98,7 +100,7 @@ def rate_bound(model: TVMDP, best: Optimum, w: np.ndarray, tau: int, t: int, mem
 
 @about(
     id="skip/linear-rate-repaired",
-    place="Abstract, repaired",
+    place="Abstract, in a form that holds",
     statement=RATE,
     reading=MIXING,
     ours=True,
@@ -115,7 +117,7 @@ def linear_rate_repaired(model: TVMDP, tau: int, t: int, m: int) -> Any:
 
 @about(
     id="skip/linear-rate-repaired-proof",
-    place="Abstract, repaired: proof",
+    place="Abstract, in a form that holds: proof",
     statement=r"\bar\varepsilon_{u,u+d} \le \lfloor S/2 \rfloor d \varepsilon, \quad"
     r" \mathrm{sp}(r_u - r_{u+d}) \le d \nu, \quad \sum_j \alpha^{\lfloor j/m \rfloor} \le \frac{m}{1 - \alpha}",
     reading=MIXING,

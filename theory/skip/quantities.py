@@ -21,14 +21,17 @@ ALGORITHM = {"model": MODEL, "updates": Schedules("T"), "beta": Reals(low=0, hig
 """The variables of a claim about Algorithm 1. Its sizes are S, A, T, lookahead and m."""
 
 AS_ANALYSED = (
-    "Algorithm 1 is run as analysed: it plans and then acts, and holds that action until the next update. "
-    "Its estimate is the maximiser of (4) nearest to uniform. "
+    "Algorithm 1 is run as analysed: at an update it plans min(H bar, T - t) stages from the data of earlier "
+    "updates, then acts, and holds that action until the next update. Its estimate is the maximiser of (4) "
+    "nearest to uniform, which at time 0 is uniform. u is a diameter in total variation. "
 )
 AS_PRINTED = AS_ANALYSED + (
-    "Every two policies overlap, with eta > 0, and terms that depend on the history take their largest "
-    "value over all starts and histories."
+    "Every two policies overlap, and alpha = 1 - eta for the largest such eta > 0. Terms that depend on the "
+    "history take their largest value over all starts and histories."
 )
-AS_REPAIRED = AS_ANALYSED + "The optimal policy overlaps every policy by at least 1 - alpha; alpha may be 1."
+AS_REPAIRED = AS_ANALYSED + (
+    "The optimal policy overlaps every policy by at least 1 - alpha; alpha may be 1. g = V - Q is the gap."
+)
 
 
 def assumption_1(m: int, *models: TVMDP) -> np.ndarray:

@@ -8,11 +8,10 @@ import numpy as np
 from ...impl.model import TVMDP
 from ...impl.planning import evaluate, greedy
 from ...impl.skip.optimum import optimum
-from ...impl.skip.planner import make_plan
 from ...impl.skip.printed_bound import skip_bound, skip_charge, update_bound
 from ...impl.skip.settings import LISTED, Settings
 from .. import Simplex, TVMDPs, about, calc, forall, show
-from .algorithm import Run, every_reading, run
+from .algorithm import Run, assume_no_ties, every_reading, plans_without_bonus, run
 from .lemma_2 import printed_bound
 from .quantities import ALGORITHM, AS_PRINTED, MODEL, assumption_1
 
@@ -34,7 +33,8 @@ def printed_sums(algorithm: Run, w: np.ndarray) -> tuple[Any, Any]:
     id="skip/theorem-1",
     place="Theorem 1, (12)",
     statement=PRINTED,
-    reading=AS_PRINTED + " The second index of the barred terms is an offset from tau, as in Lemma 3.",
+    reading=AS_PRINTED + " E hat and E bar are as printed after (12), and the second index of the barred "
+    "terms is an offset from tau, as in Lemma 3.",
     expect="refuted",
     kind="falls",
     repair="skip/theorem-1-repaired",
@@ -49,6 +49,7 @@ def theorem_1(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any,
     All of them can be zero while acting on a stale state still costs, so no constant mends the bound.
     """
     algorithm, w = run(model, Settings(updates, lookahead, beta)), assumption_1(m, model)
+    assume_no_ties(algorithm)
     update_terms, skip_terms = printed_sums(algorithm, w)
     show(Delta=algorithm.Delta, update_terms=update_terms, skip_terms=skip_terms)
     return algorithm.regret.max() <= update_terms + skip_terms
@@ -69,7 +70,7 @@ def theorem_1(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any,
 )
 @forall(S=2, A=2, T=3, lookahead=3, m=1, **ALGORITHM)
 def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta: Any, m: int) -> Any:
-    """Theorem 1 is the sum of Lemmas 2 and 3 over time. The sum is sound, and the two lemmas are not."""
+    """Theorem 1 is the sum of Lemmas 2 and 3 over time. The sum is sound, given the two lemmas."""
     algorithm, w = run(model, Settings(updates, lookahead, beta)), assumption_1(m, model)
     best, Delta, tau = algorithm.best, algorithm.Delta, algorithm.tau
     by_lemma_2 = {t: printed_bound(algorithm, w, t) for t in updates}
@@ -96,6 +97,12 @@ def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta
     )
 
 
+def at_its_kindest(runs: list[Run], w: np.ndarray) -> Any:
+    """(12), between the least regret and the largest bound of the runs."""
+    assume_no_ties(*runs)
+    return min(each.regret.max() for each in runs) <= max(sum(printed_sums(each, w)) for each in runs)
+
+
 @about(
     id="skip/theorem-1-every-reading",
     place="Theorem 1, under every reading of Algorithm 1",
@@ -109,9 +116,12 @@ def theorem_1_proof(model: TVMDP, updates: tuple[int, ...], lookahead: int, beta
 )
 @forall(S=2, A=2, T=3, lookahead=1, model=TVMDPs("S", "A", "T", drift=0), beta=ALGORITHM["beta"])
 def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:
-    """One model breaks Theorem 1 however the differences between the listing and the analysis are settled."""
+    """Theorem 1 holds under some reading of Algorithm 1.
+
+    One model breaks it however the differences between the listing and the analysis are settled.
+    """
     runs, w = every_reading(model, (0,), lookahead, beta), assumption_1(1, model)
-    return min(each.regret.max() for each in runs) <= max(sum(printed_sums(each, w)) for each in runs)
+    return at_its_kindest(runs, w)
 
 
 @about(
@@ -121,16 +131,19 @@ def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:
     reading="The algorithm acts by its old rule and then plans, as its listing says, from the best initial "
     "rule. Every time is an update, and there is one state, so that (4) has one maximiser.",
     expect="refuted",
-    kind="falls",
-    repair="skip/theorem-1-repaired-as-listed",
+    kind="slip",
+    repair="skip/lemma-2-factor-2",
     effort=0.05,
 )
 @forall(S=1, A=2, T=2, lookahead=1, model=MODEL)
 def theorem_1_as_listed(model: TVMDP, lookahead: int) -> Any:
-    """As listed, the algorithm breaks Theorem 1 even when it never skips."""
+    """Theorem 1 holds for the algorithm as it is listed, if it never skips.
+
+    There each action comes from the previous plan. The proof plans first, as the listing could.
+    """
     updates, w = tuple(range(model.T)), assumption_1(1, model)
     runs = [run(model, Settings(updates, lookahead, 0, LISTED, initial_rule=(a,))) for a in range(model.A)]
-    return min(each.regret.max() for each in runs) <= max(sum(printed_sums(each, w)) for each in runs)
+    return at_its_kindest(runs, w)
 
 
 def alternating_model() -> dict[str, Any]:
@@ -159,9 +172,12 @@ def alternating_model() -> dict[str, Any]:
 )
 @forall(S=2, A=2, T=16, lookahead=3, m=1, model=MODEL, P_hat=Simplex("T", "S", "A", "S"))
 def theorem_1_without_skips(model: TVMDP, P_hat: np.ndarray, lookahead: int, m: int) -> Any:
-    """Lemma 2's missing factor 2 is enough to break Theorem 1 over a long horizon with no skips."""
+    """Theorem 1 holds if the algorithm never skips, whichever maximiser it takes.
+
+    Over a long horizon, Lemma 2's missing factor 2 is enough to break it.
+    """
     best, w = optimum(model), assumption_1(m, model)
-    plans = [make_plan(model.r, t, P_hat[t], 0 * model.r[t : t + lookahead], 0) for t in range(model.T)]
+    plans = plans_without_bonus(model, P_hat, lookahead)
     J = evaluate(model.P, model.r, np.array([greedy(plan.Z) for plan in plans]))[0][0]
     show(V_tilde=best.V_span)
     return (best.V[0] - J).max() <= sum(update_bound(best, w, plan) for plan in plans)

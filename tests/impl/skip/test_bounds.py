@@ -9,7 +9,7 @@ from lemmacheck.impl.model import TVMDP
 from lemmacheck.impl.planning import greedy
 from lemmacheck.impl.skip import printed_bound, repaired_bound
 from lemmacheck.impl.skip.closed_forms import prescribed, two_visits
-from lemmacheck.impl.skip.histories import dynamic_regret, enumerate_histories
+from lemmacheck.impl.skip.histories import enumerate_histories
 from lemmacheck.impl.skip.mixing import alpha_all, alpha_optimal, weights
 from lemmacheck.impl.skip.optimum import optimum
 from lemmacheck.impl.skip.settings import settings
@@ -58,7 +58,8 @@ def test_a_stale_state_costs_regret_that_only_the_repaired_bound_charges():
     w = weights(alpha_all(P), 1, 2)
     outcomes = enumerate_histories(model, chosen, two_visits(model))
     plan, stale = outcomes[0].histories[0].plans[0], repaired_bound.staleness(best, w, chosen)
-    assert dynamic_regret(outcomes) == mpq(1, 2) == repaired_bound.plan_charge(best, w, stale, plan)
+    regret = max(outcome.regret for outcome in outcomes)
+    assert regret == mpq(1, 2) == repaired_bound.plan_charge(best, w, stale, plan)
     assert printed_bound.plan_charge(best, w, chosen, plan) + printed_bound.skip_charge(best, w, chosen) == 0
 
 

@@ -39,7 +39,8 @@ def test_the_search_alone_refutes_each_false_result_itself_at_two_states(name):
     witness = check(claim, profile="quick", seed=1).simplest
     assert claim.about.witness is None
     assert (witness.origin, witness.link, witness.instance["S"]) == ("search", "", "2")
-    assert int(witness.instance["A"]) <= 2 and int(witness.instance.get("T", 0)) <= 3
+    assert int(witness.instance["A"]) <= 2
+    assert int(witness.instance.get("T", 0)) <= (4 if name == "lemma-2" else 3)
 
 
 @pytest.mark.parametrize("name", ["span-bound", "lemma-1", "lemma-2", "lemma-3", "theorem-1"])
@@ -49,11 +50,32 @@ def test_each_repair_is_ours_has_a_proof_and_is_tight(name):
     assert check(repair, profile="quick").tightness >= 0.999
 
 
+def test_the_committed_witness_of_lemma_2_stands_under_both_definitions_of_the_horizon():
+    instance = replay(FINDINGS / "skip" / "lemma-2.json")[1].instance
+    assert int(instance["lookahead"]) <= int(instance["T"]) - 1 - int(instance["t"])
+
+
 def test_slips_are_kept_apart_from_results_that_fall():
     kinds = {name.removeprefix("skip/"): claim.about.kind for name, claim in CLAIMS.items()}
     assert [kinds[name] for name in ("span-bound", "lemma-1", "lemma-2")] == ["slip"] * 3
     assert [kinds[name] for name in ("lemma-3", "theorem-1")] == ["falls"] * 2
-    assert all(bool(claim.about.kind) == (claim.expected == "refuted") for claim in CLAIMS.values())
+    assert {name for name, kind in kinds.items() if kind == "falls"} == {
+        f"{name}{variant}"
+        for name in ("lemma-3", "theorem-1")
+        for variant in ("", "-proof", "-every-reading")
+    }
+
+
+def test_only_the_authors_own_false_statements_have_a_kind():
+    for claim in CLAIMS.values():
+        assert bool(claim.about.kind) == (claim.expected == "refuted" and not claim.about.ours), claim.id
+
+
+def test_every_command_says_that_a_false_statement_of_ours_is_ours(lemmacheck):
+    name = "skip/diameter-as-radius"
+    for command in (("list", name), ("run", name, "--jobs", "1"), ("replay", FINDINGS / file_name(name))):
+        said = lemmacheck(*command).stdout
+        assert re.search(r"\((ours|our own statement)", said) and not re.search("falls|slip", said)
 
 
 def test_each_claim_is_described_and_its_references_exist():

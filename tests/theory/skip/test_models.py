@@ -70,10 +70,18 @@ def test_on_that_model_the_proof_breaks_only_where_it_drops_the_state_mismatch()
 def test_the_lemmas_fail_with_no_tie_between_actions():
     P, r = np.full((3, 2, 2, 2), HALF), np.array([np.eye(2, dtype=object)] * 3)
     assert evaluated("lemma-3", P, r, t=1).broken() == [""]
+    P, r = np.concatenate([P, P[:1]]), np.concatenate([r, r[:1]])
     P[0, 0] = mpq(1, 3) * (1 + np.eye(2, dtype=object))
     r[:], r[1, 1, 1] = [mpq(1, 100), 0], 1
     assert evaluated("lemma-2", P, r, t=0, lookahead=3, beta=0).broken() == [""]
     assert evaluated("lemma-2-repaired", P, r, t=0, lookahead=3, beta=0).finding("") == "holds"
+
+
+@pytest.mark.parametrize("name", ["lemma-3", "theorem-1"])
+def test_a_violation_that_rests_on_a_tie_refutes_nothing(name):
+    for shortfall, broken in ((0, []), (mpq(1, 100), [""])):
+        r = np.array([[[0, 1], [1, 1 - shortfall]]] * 3, object)
+        assert evaluated(name, np.full((3, 2, 2, 2), HALF), r, t=1, beta=0).broken() == broken
 
 
 @pytest.mark.parametrize(("S", "updates"), [(2, (0, 2, 3)), (3, (0, 3)), (2, (0, 1, 2, 3)), (5, (0, 3))])
