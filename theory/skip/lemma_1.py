@@ -65,7 +65,7 @@ def lemma_1(model: TVMDP, other: TVMDP, t: int, N: int, m: int) -> Any:
 )
 @forall(S=2, A=range(1, 3), T=range(2, 4), m=range(1, 3), **TWO_MODELS)
 def lemma_1_stages_shifted(model: TVMDP, other: TVMDP, m: int) -> Any:
-    """Lemma 1 holds once its stages are moved back by one.
+    """The bound of Lemma 1, once its stages are moved back by one.
 
     That edit is not enough: each stage needs the span of its own next value.
     """
@@ -110,7 +110,7 @@ TWO_OPTIMA = (
 )
 @forall(S=2, A=2, T=2, **TWO_MODELS)
 def lemma_1_literal_overlap(model: TVMDP, other: TVMDP) -> Any:
-    """Lemma 1 holds with its indices mended and Assumption 1 as printed.
+    """The bound of Lemma 1, with its indices mended and Assumption 1 as printed.
 
     That edit is not enough: the two optimal policies must overlap, and Assumption 1 names another pair.
     """

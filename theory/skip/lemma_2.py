@@ -248,7 +248,7 @@ def lemma_2_literal_overlap(model: TVMDP, lookahead: int) -> Any:
 )
 @forall(S=1, A=2, T=3, lookahead=range(1, 3), t=1, model=MODEL)
 def lemma_2_as_listed(model: TVMDP, lookahead: int, t: int) -> Any:
-    """Lemma 2 holds for the algorithm as it is listed.
+    """The bound of Lemma 2, for the algorithm as it is listed.
 
     There the action at an update comes from the previous plan. The proof plans first, as the listing could.
     """

@@ -199,7 +199,7 @@ def lemma_3_proof_readings(model: TVMDP, lookahead: int, t: int) -> Any:
 )
 @forall(S=2, A=2, T=range(2, 4), lookahead=range(1, 4), t=range(1, 3), model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
-    """Lemma 3 holds when the stale state changes nothing.
+    """The bound of Lemma 3, when the stale state changes nothing.
 
     It need not, so the missing term (III) is not all that has to change.
     """
@@ -223,7 +223,7 @@ def lemma_3_without_stale_state(model: TVMDP, lookahead: int, t: int) -> Any:
 )
 @forall(S=2, A=2, T=4, lookahead=1, tau=1, t=3, model=TVMDPs("S", "A", "T", drift=0))
 def lemma_3_every_reading(model: TVMDP, lookahead: int, tau: int, t: int) -> Any:
-    """Lemma 3 holds under some reading of Algorithm 1.
+    """The bound of Lemma 3, under the most favourable reading of Algorithm 1.
 
     One model breaks it however the differences between the listing and the analysis are settled.
     """

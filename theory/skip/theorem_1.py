@@ -116,7 +116,7 @@ def at_its_kindest(runs: list[Run], w: np.ndarray) -> Any:
 )
 @forall(S=2, A=2, T=3, lookahead=1, model=TVMDPs("S", "A", "T", drift=0), beta=ALGORITHM["beta"])
 def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:
-    """Theorem 1 holds under some reading of Algorithm 1.
+    """The bound of Theorem 1, under the most favourable reading of Algorithm 1.
 
     One model breaks it however the differences between the listing and the analysis are settled.
     """
@@ -137,7 +137,7 @@ def theorem_1_every_reading(model: TVMDP, lookahead: int, beta: Any) -> Any:
 )
 @forall(S=1, A=2, T=2, lookahead=1, model=MODEL)
 def theorem_1_as_listed(model: TVMDP, lookahead: int) -> Any:
-    """Theorem 1 holds for the algorithm as it is listed, if it never skips.
+    """The bound of Theorem 1, for the algorithm as it is listed, if it never skips.
 
     There each action comes from the previous plan. The proof plans first, as the listing could.
     """
@@ -172,7 +172,7 @@ def alternating_model() -> dict[str, Any]:
 )
 @forall(S=2, A=2, T=16, lookahead=3, m=1, model=MODEL, P_hat=Simplex("T", "S", "A", "S"))
 def theorem_1_without_skips(model: TVMDP, P_hat: np.ndarray, lookahead: int, m: int) -> Any:
-    """Theorem 1 holds if the algorithm never skips, whichever maximiser it takes.
+    """The bound of Theorem 1, if the algorithm never skips, whichever maximiser it takes.
 
     Over a long horizon, Lemma 2's missing factor 2 is enough to break it.
     """
