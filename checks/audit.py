@@ -153,7 +153,12 @@ def _holder(claim: Claim, link: str, audited: Callable[[Claim], Section]) -> Sec
     for identifier in claim.about.proof:
         if any(row.link == link for row in section.links):
             break
-        proof = audited(_relative(claim, identifier))
+        try:
+            proof = audited(_relative(claim, identifier))
+        except InputError:  # this chain needs more variables, which matters only if there is nothing else to name
+            if not section.links:
+                raise
+            continue
         section = proof if not section.links or any(row.link == link for row in proof.links) else section
     return section
 

@@ -24,9 +24,11 @@ def test_the_exit_status_is_that_of_the_link_asked_for(claims_file, lemmacheck):
 
 
 def test_pomd_runs_in_floats_on_a_model_of_costs(lemmacheck):
-    done = lemmacheck("audit", "pomd/theorem-1:decomposition", "--on", MACHINE, "--episodes", 300)
+    done = lemmacheck("audit", "pomd/theorem-1:lemma-4", "--on", MACHINE, "--episodes", 300)
     assert done.returncode == 0 and "in floats" in done.stdout and "episodes = 300" in done.stdout
     assert "NOT MET" not in done.stdout
+    misspelt = lemmacheck("audit", "pomd/theorem-1:lemma4", "--on", MACHINE, "--episodes", 300)
+    assert misspelt.returncode == 2 and "its links are lemma-3, lemma-4" in misspelt.stderr
 
 
 @pytest.mark.parametrize(
