@@ -30,7 +30,7 @@ MOST_CHOICES, MOST_PROBES, ENTRIES_FOR_CHOICES = 16, 10_000, 2_000
 
 _DOUBTS = {
     "undecided": "intervals cannot settle the link or a premise",
-    "tainted": "it is false only by way of a float from outside the claim's file",
+    "tainted": "it is false only by way of a float whose source cannot be read",
 }
 
 

@@ -20,7 +20,7 @@ _WHY_NOT = {
     "tie": "the two sides cannot be told apart on this instance",
     "undefined": "a side is undefined on this instance",
     "undecided": "intervals cannot settle the claim or a premise on this instance",
-    "tainted": "the violation depends on a float from outside the claim's file",
+    "tainted": "the violation depends on a float whose source cannot be read",
     "unmet": "a premise is not met",
 }
 

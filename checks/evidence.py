@@ -102,7 +102,10 @@ class Evidence:
             if findings[-1] == "tainted":
                 place = evaluation.taint(target.name)
                 return self._doubt(
-                    target, evaluation, f"it depends on a float from outside the claim's file ({place})"
+                    target,
+                    evaluation,
+                    f"it depends on a float whose source cannot be read ({place});"
+                    " write that number in the claim, or as a Fraction",
                 )
             if findings == ["holds"] * 2 and not tied:
                 break

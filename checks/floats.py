@@ -46,6 +46,7 @@ class InFloats:
                     given[name] = domain.value(
                         {field: x.copy() for field, x in scope.fields[name].items()}, scope
                     )
+                self.claim.require_arguments(given)
                 return self.function(
                     **{name: given[name] for name in self.parameters if name in given}
                 ), scope.fields

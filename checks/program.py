@@ -13,7 +13,7 @@ from ..theory.conclusion import Entry
 from ..theory.domains import Fields
 from ..theory.exact.scalar import node_of, truth
 from ..theory.exact.tape import Tape, Undefined
-from ..theory.tracing import Instance, Placed, Trace, instance_at, layout, record
+from ..theory.tracing import Instance, Placed, Trace, instance_at, record, recordable_layout
 from . import interpreter, moves, scoring
 
 _RELATIONS = {
@@ -118,7 +118,7 @@ class Space:
 
     def __init__(self, claim: Claim, sizes: dict[str, int]) -> None:
         self.claim, self.sizes = claim, sizes
-        self.placed = layout(claim, sizes)
+        self.placed = recordable_layout(claim, sizes)
         self.blocks = [each for each in self.placed if each.stop > each.start]
         self.length = self.blocks[-1].stop if self.blocks else 0
         self.bounds = np.array([_float_bounds(each) for each in self.blocks]).reshape(-1, 2)

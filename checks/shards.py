@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ..impl.errors import InputError
 from ..theory.claim import Claim
 from ..theory.exact.places import explain
 from .profiles import profile_named
@@ -111,6 +112,8 @@ def check(
     saved: Sequence[dict[str, Any]] = (),
 ) -> Outcome:
     """Checks one claim in this process. If a `saved` instance still refutes it, there is no search."""
+    if not isinstance(claim, Claim):
+        raise InputError(f"check needs a function under @forall or @numerical, and was given {claim!r}")
     for instance in saved:
         try:
             found = evidence_from(claim, instance, "saved")

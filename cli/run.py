@@ -88,7 +88,8 @@ def replay(
     from ..reports import phrases, terminal
 
     all_stand = True
-    for path in [file for given in certificates for file in sorted(given.rglob("*.json")) or [given]]:
+    places = [path / "certificates" if (path / "certificates").is_dir() else path for path in certificates]
+    for path in [file for given in places for file in sorted(given.rglob("*.json")) or [given]]:
         claim, witness, note = checks.replay(path, claims)
         lines = [f"{path}: does NOT refute {claim.id}: {note}"]
         if witness:

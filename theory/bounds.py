@@ -3,7 +3,6 @@
 import functools
 import math
 import sys
-from collections import ChainMap
 from types import FunctionType
 from typing import Any
 
@@ -19,6 +18,7 @@ from .exact.tape import Tape
 STRAY_MARGIN = mpq(1, 10**9)
 """How far, relatively, a float whose source cannot be read is taken to be from the number meant."""
 DIGITS = 10**30
+_DECLARING = {f"{__package__}.{name}" for name in ("bounds", "claim", "domains", "structured")}
 
 
 def _enclose(value: Any, tape: Tape) -> tuple[Any, Any]:
@@ -35,24 +35,23 @@ def _enclose(value: Any, tape: Tape) -> tuple[Any, Any]:
     return mpq(math.floor(low * grid), grid), mpq(math.ceil(high * grid), grid)
 
 
-def _as_written(value: float, keyword: str) -> tuple[Any, Any]:
+def _as_written(value: Any, keyword: str) -> Any:
+    """What the user's call that is now running gave as `keyword=`, computed again without floats."""
     frame: Any = sys._getframe(1)
-    while frame.f_globals.get("__name__") in (
-        __name__,
-        f"{__package__}.domains",
-        f"{__package__}.structured",
-    ):
+    while frame.f_globals.get("__name__") in _DECLARING:
         frame = frame.f_back
-    with Tape(Evaluator()) as tape:
-        lifter = Lifter(frame.f_globals)
-        namespace, number = lifter.namespace(frame.f_globals, frame.f_code.co_filename), exact(value)
-        if code := source.argument_code(frame, keyword):
-            own = {} if frame.f_locals is frame.f_globals else frame.f_locals
-            local = {name: lifter.lift(own[name]) for name in code.co_names if name in own}
-            number = namespace.recomputed(
-                lambda: eval(code, namespace, ChainMap(local, namespace)), value, number
-            )
-        return _enclose(number, tape)
+    namespace = Lifter(frame.f_globals).namespace(frame.f_globals, frame.f_code.co_filename)
+    if not namespace.may_be_rounded(value) or not (code := source.argument_code(frame, keyword)):
+        return value
+    own = {} if frame.f_locals is frame.f_globals else frame.f_locals
+    local = {name: own[name] for name in code.plain.co_names if name in own}
+    return namespace.recomputed([code], value, value, local=local)
+
+
+def sizes_as_written(given: Any, name: str) -> Any:
+    with Tape(Evaluator()):
+        written = _as_written(given, name)
+    return written if type(written) is type(given) else given
 
 
 class Bound:
@@ -60,8 +59,10 @@ class Bound:
 
     def __init__(self, given: Any, keyword: str) -> None:
         self.given = given
-        if isinstance(given, FLOATS) and math.isfinite(given):
-            self._ends = _as_written(float(given), keyword)
+        if isinstance(given, int) or (isinstance(given, FLOATS) and math.isfinite(given)):
+            with Tape(Evaluator()) as tape:
+                written = _as_written(given, keyword)
+                self._ends = (written, written) if isinstance(written, int) else _enclose(written, tape)
         elif isinstance(given, NUMBERS) and given == given:
             self._ends = (exact(given),) * 2
         elif not isinstance(given, (str, FunctionType)):

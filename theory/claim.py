@@ -2,13 +2,14 @@
 
 import inspect
 import linecache
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Literal, TypeVar, cast
 
 from ..impl.errors import ClaimError
+from .bounds import sizes_as_written
 from .domains import Domain, Unknown
 
 Verdict = Literal["refuted", "held", "proved", "failed", "inconclusive", "error"]
@@ -85,6 +86,15 @@ class Claim:
         code = self.function.__code__
         return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
 
+    def require_arguments(self, given: Container[str]) -> None:
+        code, defaults = self.function.__code__, self.function.__defaults__ or ()
+        for name in code.co_varnames[: code.co_argcount - len(defaults)]:
+            if name not in given:
+                raise ClaimError(
+                    f"{code.co_name}, at line {code.co_firstlineno}, takes {name}, which has no domain;"
+                    f" declare it, as in {name}=Reals()"
+                )
+
     @property
     def unknown(self) -> str | None:
         """The name of the constant that is left open, if there is one."""
@@ -107,6 +117,7 @@ def _declare(variables: dict[str, Any], kind: Numerical | None) -> Callable[[Cal
     sizes: dict[str, Sequence[int]] = {}
     domains: dict[str, Domain] = {}
     for name, given in variables.items():
+        given = sizes_as_written(given, name) if isinstance(given, (int, range, tuple, list)) else given
         given = (given,) if isinstance(given, int) else given
         if isinstance(given, Domain):
             domains[name] = given

@@ -1,5 +1,6 @@
 """Turns what a claim returns into links, each a list of comparisons between single numbers."""
 
+from types import GeneratorType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,9 @@ def _entries(item: Any, numerical: bool) -> list[Entry]:
 
 def _flat(result: Any) -> list[Any]:
     return (
-        [item for each in result for item in _flat(each)] if isinstance(result, (tuple, list)) else [result]
+        [item for each in result for item in _flat(each)]
+        if isinstance(result, (tuple, list, GeneratorType))
+        else [result]
     )
 
 

@@ -53,7 +53,10 @@ class Scope:
     fields: dict[str, Fields] = field(default_factory=dict)
 
     def shape(self, axes: tuple[str | int, ...]) -> tuple[int, ...]:
-        return tuple(size(axis, self.sizes) for axis in axes)
+        shape = tuple(size(axis, self.sizes) for axis in axes)
+        if min(shape, default=0) < 0:
+            raise ClaimError(f"the shape {axes} comes to {shape}, and no axis can be negative")
+        return shape
 
     def earlier(self, name: str) -> Fields:
         if name not in self.fields:

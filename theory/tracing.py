@@ -50,6 +50,13 @@ def layout(claim: Claim, sizes: dict[str, int]) -> list[Placed]:
     return placed
 
 
+def recordable_layout(claim: Claim, sizes: dict[str, int]) -> list[Placed]:
+    placed = layout(claim, sizes)
+    if placed and (count := placed[-1].stop) > MOST_VARIABLES:
+        raise ClaimError(f"at {sizes} the claim has {count:,} variables, and the limit is {MOST_VARIABLES:,}")
+    return placed
+
+
 @dataclass
 class Trace:
     tape: Tape
@@ -94,6 +101,7 @@ def _call(claim: Claim, tape: Tape, said: Notes, arguments: Callable[[Lifter], d
             try:
                 lifter = Lifter(claim.function.__globals__)
                 given = arguments(lifter)
+                claim.require_arguments(given)
                 result = lifter.twin(claim.function)(**{n: given[n] for n in claim.parameters if n in given})
                 return Trace(tape, said, links_of(result, claim))
             except (Unmet, Undefined, Undecided) as stop:
@@ -121,10 +129,8 @@ def record(
     With `project` they range over their blocks, and domains map them to members. Without it they are
     the members themselves, and what membership asks beyond the blocks is recorded as premises.
     """
-    placed = layout(claim, sizes)
+    placed = recordable_layout(claim, sizes)
     count = placed[-1].stop if placed else 0
-    if count > MOST_VARIABLES:
-        raise ClaimError(f"at {sizes} the claim has {count:,} variables, and the limit is {MOST_VARIABLES:,}")
     fields = unflatten(placed, [Scalar(tape, tape.record((op.INPUT, i, 0, 0))) for i in range(count)])
 
     def arguments(lifter: Lifter) -> dict[str, Any]:

@@ -51,8 +51,17 @@ def wrap(x: Any) -> Any:
     return exact(x) if isinstance(x, np.generic) else x
 
 
+def _refuse_ambiguous(index: Any) -> None:
+    """Refuses an index that NumPy may take for a mask, where here it holds positions."""
+    if type(index) is Array and len({isinstance(entry, BOOLEANS) for entry in index.flat}) > 1:
+        raise Unsupported("an index that mixes truth values and numbers is not supported; give it a dtype")
+    if getattr(index, "holds", "") == "sum":
+        raise Unsupported("a sum of masks as an index is not supported in an exact claim; join them with |")
+
+
 def concrete(x: Any) -> Any:
     """An array of truth values or whole numbers as one that NumPy can index with."""
+    _refuse_ambiguous(x)
     x = objects(x)
     if x.size and all(isinstance(entry, BOOLEANS) for entry in x.flat):
         return np.array([bool(entry) for entry in x.flat]).reshape(x.shape)
@@ -69,6 +78,8 @@ def _comparison(relation: str) -> Callable[[Any, Any], Any]:
 
 
 _COMPARISONS = ("less_equal", "less", "greater_equal", "greater", "equal", "not_equal")
+_LOGICAL = {*_COMPARISONS, "invert", "logical_not"}
+_LOGICAL |= {f"{kind}_{name}" for kind in ("logical", "bitwise") for name in ("and", "or", "xor")}
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "divide": el.divide,
     "floor_divide": lambda a, b: el.floor(el.divide(a, b)),
@@ -107,7 +118,13 @@ def apply_ufunc(ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     count = 1 if method in ("reduce", "accumulate") else loop.nin
     arrays = [objects(each) for each in inputs[:count]]
     if not options and len(inputs) == count:
-        return wrap(getattr(loop, method)(*arrays))
+        result = wrap(getattr(loop, method)(*arrays))
+        if type(result) is Array and result.size and method == "__call__":
+            if ufunc is np.add and all(getattr(each, "holds", "") in ("b", "sum") for each in inputs):
+                result.holds = "sum"
+            elif ufunc.__name__ in _LOGICAL and isinstance(result.item(0), BOOLEANS):
+                result.holds = "b"
+        return result
     options.pop("dtype", None)
     out, mask = options.pop("out", None), options.pop("where", True)
     out = out[0] if isinstance(out, tuple) else out
@@ -120,6 +137,8 @@ def apply_ufunc(ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         result = where(mask, result, undefined() if out is None else out)
     if out is None:
         return result
+    if ufunc is np.add and getattr(out, "holds", "") == "b":
+        raise Unsupported("+= on a mask is not supported in an exact claim; use |=, or count in numbers")
     out[...] = result
     return out
 
@@ -147,6 +166,7 @@ def _gather(array: np.ndarray, key: tuple[Any, ...]) -> Any:
     for place, part in enumerate(key):
         if type(part) in _SIMPLE or not any(isinstance(each, Scalar) for each in objects(part).flat):
             continue
+        _refuse_ambiguous(part)
         index, before, after = objects(part), key[:place], key[place + 1 :]
         axis = sum(each is not None for each in before)
         if any(each is Ellipsis for each in before):
@@ -168,7 +188,18 @@ def _method(function: Any) -> Callable[..., Any]:
     return lambda self, *arguments, **options: FUNCTIONS[function](self, *arguments, **options)
 
 
+_STORED = {"i": el.truncate, "u": el.truncate, "b": truth}
+"""What storing a number does to it, by the kind of the dtype."""
+
+
 class Array(np.ndarray):
+    holds = ""
+    """The kind of the dtype, for a mask or an array that was given one. "sum" marks masks added together."""
+
+    def __array_finalize__(self, parent: Any) -> None:
+        if type(parent) is Array and parent.holds:
+            self.holds = parent.holds
+
     def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any:
         return apply_ufunc(ufunc, method, *inputs, **options)
 
@@ -184,6 +215,8 @@ class Array(np.ndarray):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         value = objects(value)
+        if self.holds in _STORED:
+            value = objects(np.frompyfunc(_STORED[self.holds], 1, 1)(value))
         if value.ndim == 0 and isinstance(key, Array) and key.shape == self.shape and _is_mask(key):
             key, value = ..., objects(where(key, value, self))
         objects(self)[_plain_key(key)] = value if value.ndim else value[()]
@@ -193,8 +226,10 @@ class Array(np.ndarray):
 
     def astype(self, dtype: Any, *_: Any, **__: Any) -> Any:
         kind = np.dtype(dtype).kind
-        convert = {"i": el.truncate, "u": el.truncate, "b": truth}.get(kind, lambda x: x + 0)
-        return wrap(np.frompyfunc(convert, 1, 1)(objects(self)))
+        result = wrap(np.frompyfunc(_STORED.get(kind, lambda x: x + 0), 1, 1)(objects(self)))
+        if type(result) is Array:
+            result.holds = kind
+        return result
 
     def sort(self, axis: Any = -1, *_: Any, **__: Any) -> None:
         self[...] = FUNCTIONS[np.sort](self, axis)

@@ -1,6 +1,7 @@
 """Calls from a claim into code that is not rewritten, such as another module of the user's, or SciPy."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .elementary import on_tape
 from .enclosure import approximately
 from .scalar import FLOATS, NUMBERS, Scalar, exact, stray
 from .tape import Undecided, Undefined, Unsupported, active
+
+_ROUNDING = frozenset(["ceil", "floor", "int", "rint", "round", "trunc"])
 
 
 def _each_number(convert: Callable[[Any], Any], value: Any) -> Any:
@@ -40,6 +43,12 @@ def guarded(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     floats gets them if no variable is involved, and all that it returns is then stray.
     """
 
+    rounds = isinstance(function, FunctionType) and not _ROUNDING.isdisjoint(function.__code__.co_names)
+
+    def received(x: Any) -> Any:
+        """A plain whole number from code that rounds may have been a float, unseen."""
+        return stray(int(x)) if rounds and isinstance(x, (int, np.integer)) else exact(x)
+
     def call(*arguments: Any, **options: Any) -> Any:
         if "random" in name.split("."):
             raise Unsupported(f"{name} is not supported in an exact claim; make the draw a variable")
@@ -52,7 +61,7 @@ def guarded(function: Callable[..., Any], name: str) -> Callable[..., Any]:
 
         given, named = _each_number(recorded, (arguments, options))
         try:
-            return _each_number(exact, function(*given, **named))
+            return _each_number(received, function(*given, **named))
         except (Undefined, Undecided):
             raise
         except (Unsupported, TypeError, AttributeError, ValueError) as error:

@@ -13,7 +13,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable
 from fractions import Fraction
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType, new_class
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType, new_class
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,8 @@ from .enclosure import approximately
 from .numpy_functions import checked
 from .places import PAPER_FOLDERS
 from .python_functions import CONSTANTS, SCIPY, STAND_INS, logical_not, raise_to, relate
-from .scalar import FLOATS, NUMBERS, Known, Scalar, exact
-from .tape import Unsupported
+from .scalar import BOOLEANS, FLOATS, NUMBERS, Known, Scalar, exact
+from .tape import Unsupported, active
 
 assert linalg  # imported for the functions that it registers
 
@@ -72,6 +72,8 @@ def _library_function(function: Any) -> Any:
 
 
 def _contents(value: Any) -> list[Any]:
+    if isinstance(value, range):
+        return [value.start, value.stop, value.step]
     if isinstance(value, dict):
         value = [*value.keys(), *value.values()]
     if isinstance(value, (list, tuple)):
@@ -79,9 +81,18 @@ def _contents(value: Any) -> list[Any]:
     return list(value.flat) if isinstance(value, np.ndarray) else [value]
 
 
+def _is_object(value: Any) -> bool:
+    return hasattr(value, "__dict__") and not isinstance(value, (np.ndarray, dict, list, tuple, *NUMBERS))
+
+
+def _state(value: Any) -> list[Any]:
+    """The leaves of a value, or of an object's own attributes."""
+    return _contents(vars(value) if _is_object(value) else value)
+
+
 def _agrees(exact_value: Any, live: Any) -> bool:
     """Whether a value computed again from its source is the live one, but for rounding."""
-    ours, theirs = _contents(exact_value), _contents(live)
+    ours, theirs = _state(exact_value), _state(live)
     return len(ours) == len(theirs) and all(
         math.isclose(a, b, rel_tol=1e-9, abs_tol=0 if a and b else 1e-15)
         for a, b in (
@@ -91,7 +102,11 @@ def _agrees(exact_value: Any, live: Any) -> bool:
 
 
 def has_floats(value: Any) -> bool:
-    return any(isinstance(leaf, FLOATS) and math.isfinite(leaf) for leaf in _contents(value))
+    return any(isinstance(leaf, FLOATS) and math.isfinite(leaf) for leaf in _state(value))
+
+
+def _is_claim(value: Any) -> bool:
+    return hasattr(value, "domains") and hasattr(value, "function")
 
 
 class Namespace(dict[str, Any]):
@@ -105,36 +120,72 @@ class Namespace(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         live = self.live[name] if name in self.live else vars(builtins)[name]
         self[name] = self.lifter.lift(live)
-        if not callable(live) and has_floats(live):
-            self[name] = self.recomputed(lambda: self._run_definitions(name, live), live, self[name])
+        if self.may_be_rounded(live):
+            self[name] = self.defined(name, live, self[name])
         return self[name]
 
-    def _run_definitions(self, name: str, live: Any) -> Any:
+    def may_be_rounded(self, live: Any) -> bool:
+        """In a user's file a whole number may be too: `math.ceil(1 / (1 - 0.9))` is 11 in floats."""
+        if callable(live) or (_is_object(live) and type(live).__module__ != self.live.get("__name__")):
+            return False
+        is_users = not self.live.get("__name__", "").startswith("lemmacheck.")
+        return has_floats(live) or (is_users and any(isinstance(leaf, NUMBERS) for leaf in _state(live)))
+
+    def defined(self, name: str, live: Any, otherwise: Any, owner: str | None = None) -> Any:
+        """The exact value of a constant of the module, or of its class `owner`."""
         cells = [source.source_of(self.filename)]
         if "_ih" in self.live:  # IPython's history of cells
             cells = []
             for text in self.live["_ih"]:
                 with contextlib.suppress(SyntaxError):
                     cells.append(source.parse(self.filename, text))
-        definitions = [code for cell in cells for code in cell.definitions(name)]
-        if not definitions:
+        if definitions := [code for cell in cells for code in cell.definitions(name, owner)]:
+            del definitions[: max((i for i, code in enumerate(definitions) if code.is_afresh), default=0)]
+            named = [self.live.get(each) for code in definitions for each in code.plain.co_names]
+            if any(
+                _is_claim(each) or name_of(each).startswith("lemmacheck.checks")
+                for each in named
+                if callable(each)
+            ):
+                return otherwise  # a loop that checks a claim must not run again inside it
+            return self.recomputed(definitions, live, otherwise, name)
+        if has_floats(live):
             for home in (
                 vars(each) for key, each in sys.modules.copy().items() if key.startswith(_REWRITTEN)
             ):
                 if home.get(name) is live and source.source_of(home["__file__"]).definitions(name):
                     return self.lifter.namespace(home, home["__file__"])[name]
-            library = next(module for module in (math, np) if getattr(module, name, None) is live)
-            return self.lifter.attribute(library, name)
-        scope: ChainMap[str, Any] = ChainMap({}, self)
-        for code in definitions:
-            exec(code, self, scope)
-        return scope[name]
+            for library in (math, np):
+                if vars(library).get(name) is live:
+                    return self.lifter.attribute(library, name)
+        return otherwise
 
-    def recomputed(self, compute: Callable[[], Any], live: Any, otherwise: Any) -> Any:
-        """The exact value of the source that gave `live`, where that source can be run again."""
+    def recomputed(
+        self,
+        codes: list[source.Written],
+        live: Any,
+        otherwise: Any,
+        name: str = "",
+        local: dict[str, Any] | None = None,
+    ) -> Any:
+        """The exact value of an expression, or of `name` after some statements, if that source gave `live`.
+
+        It did if the two differ only by rounding, or if the source gives `live` again in floats.
+        """
+
+        def run(pieces: list[Any], names: dict[str, Any], own: dict[str, Any]) -> Any:
+            for read in {each for piece in pieces for each in piece.co_names} - {name, *own}:
+                if isinstance(self.live.get(read), (list, dict, set, np.ndarray)):
+                    own[read] = names[read].copy()  # the source may change it, as `pop` does
+            results = [eval(piece, names, ChainMap(own, names)) for piece in pieces]
+            return own[name] if name else results[-1]
+
         with contextlib.suppress(Exception):
-            value = compute()
+            value = run([code.exact for code in codes], self, self.lifter.lift(local or {}))
             if _agrees(value, live):
+                return value
+            unbound = {key: item for key, item in self.live.items() if key != name}
+            if _agrees(run([code.plain for code in codes], unbound, dict(local or {})), live):
                 return value
         return otherwise
 
@@ -182,11 +233,29 @@ class Lifter:
         value = getattr(owner, name)
         if type(owner) is Array or type(value) in (list, dict):  # these may be changed in place
             return value
+        if isinstance(value, (int, float)) and (kind := self._class_that_gave(owner, name, value)):
+            namespace = self.namespace(self.home, self.home.get("__file__", ""))
+            return namespace.defined(name, value, self.lift(value), kind.__name__)
         if (owner is np or owner is math) and type(value) is float and value in CONSTANTS:
             return CONSTANTS[value]()
         if name == "random" and owner is np:
             raise Unsupported("np.random is not supported in an exact claim; make the draw a variable")
         return value if type(value) is tuple else self.lift(value)
+
+    def _class_that_gave(self, owner: Any, name: str, value: Any) -> type | None:
+        """The class of the claim's file that has the number as a constant, or as a dataclass's default."""
+        if isinstance(owner, type):
+            kinds = owner.__mro__
+        else:  # small integers are shared, so for them identity shows nothing
+            kinds = (
+                ()
+                if isinstance(value, int) and name in getattr(owner, "__dict__", ())
+                else type(owner).__mro__
+            )
+        home = self.home.get("__name__")
+        return next(
+            (kind for kind in kinds if kind.__module__ == home and vars(kind).get(name) is value), None
+        )
 
     def _is_ours(self, function: Any) -> bool:
         if not isinstance(function, FunctionType) or function.__code__.co_filename == "<string>":
@@ -194,7 +263,17 @@ class Lifter:
         live = function.__globals__
         return type(live) is dict and (live is self.home or live.get("__name__", "").startswith(_REWRITTEN))
 
+    def _is_users(self, function: Any) -> bool:
+        """The built-in papers wrap a function in `partial` so that it runs as plain Python."""
+        return self._is_ours(function) and not function.__module__.startswith("lemmacheck.")
+
     def _callable(self, value: Any) -> Any:
+        if type(value) is functools.partial and self._is_users(value.func):
+            return functools.partial(
+                self.lift(value.func), *self.lift(value.args), **self.lift(value.keywords)
+            )
+        if isinstance(value, np.vectorize):
+            return FUNCTIONS[np.vectorize](self.lift(value.pyfunc))
         if isinstance(value, MethodType):
             ours = self._is_ours(value.__func__)
             if ours or not value.__module__.startswith(("scipy", "random", "numpy.random")):
@@ -211,7 +290,7 @@ class Lifter:
         return self._function(value)
 
     def _function(self, value: Any) -> Any:
-        if hasattr(value, "domains") and hasattr(value, "function"):  # one claim calls another
+        if _is_claim(value):  # one claim calls another
             return self.lift(value.function)
         if hasattr(value, "is_kernel") or hasattr(value, "py_func"):
             return self.lift(value.__wrapped__)
@@ -231,14 +310,17 @@ class Lifter:
         cells = {name: live_cells[name] if name == "__class__" else CellType() for name in code.co_freevars}
         twin = self._twins[function] = FunctionType(code, namespace, None, None, tuple(cells.values()))
         for name in cells.keys() - {"__class__"}:
+            origins = active.get().origins
+            known = len(origins)
             cells[name].cell_contents = self.lift(live_cells[name].cell_contents)
+            for node in list(origins)[known:]:
+                origins[node] = f"{name}, which {function.__name__} takes from the function around it"
 
         def default(name: str, live: Any) -> Any:
-            written: CodeType = default_codes[name]
             lifted = self.lift(live)
             return (
-                namespace.recomputed(lambda: eval(written, namespace), live, lifted)
-                if has_floats(live)
+                namespace.recomputed([default_codes[name]], live, lifted)
+                if namespace.may_be_rounded(live)
                 else lifted
             )
 
@@ -283,6 +365,10 @@ def _relate_all(*chain: Any) -> Any:
     return branches.conjunction(first, lambda: _relate_all(*chain[2:])) if len(chain) > 3 else first
 
 
+def _refuse(what: str) -> None:
+    raise Unsupported(f"{what} is not supported in an exact claim")
+
+
 RUNTIME: dict[str, Any] = {
     f"_lc_{name}": function
     for name, function in {
@@ -292,6 +378,9 @@ RUNTIME: dict[str, Any] = {
         "relate": relate,
         "relate_all": _relate_all,
         "not": logical_not,
+        "invert": el.invert,
+        "plain_truth": lambda x: bool(x) if isinstance(x, BOOLEANS) else x,
+        "refuse": _refuse,
         "indexable": indexable,
         "and": branches.conjunction,
         "or": branches.disjunction,

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from . import elementary as el
 from .array import FUNCTIONS, UFUNCS, Array, apply_ufunc, concrete, objects, where, wrap
-from .scalar import NUMBERS, Scalar, compare, select
+from .scalar import BOOLEANS, NUMBERS, Scalar, compare, select
 from .tape import Unsupported
 
 
@@ -54,7 +54,7 @@ def _joining(function: Any) -> Callable[..., Any]:
 # These only move entries about, or add and multiply them, which Python's operators do exactly.
 _NATIVE = {
     0: "diag_indices indices ix_ tril_indices triu_indices unravel_index ravel_multi_index broadcast_shapes",
-    1: "array_split atleast_1d atleast_2d atleast_3d broadcast_to copy cumprod cumsum delete diag diagflat"
+    1: "array_split atleast_1d atleast_2d atleast_3d broadcast_to cumprod cumsum delete diag diagflat"
     " diagonal diff ediff1d expand_dims flip fliplr flipud hsplit matrix_transpose moveaxis ndim pad"
     " ravel repeat reshape roll rot90 shape size split squeeze swapaxes take_along_axis tile trace"
     " transpose tril triu unique vsplit",
@@ -99,10 +99,12 @@ def vectorize(function: Any, **_: Any) -> Any:
 
 
 def _typed(x: np.ndarray, dtype: Any) -> Any:
+    if dtype is None and x.ndim and x.size and all(isinstance(entry, BOOLEANS) for entry in x.flat):
+        dtype = bool
     return x.view(Array).astype(dtype) if dtype is not None and dtype is not object else wrap(x)
 
 
-@stands_for(np.array)
+@stands_for(np.array, np.copy)
 def array(x: Any, dtype: Any = None, *, copy: Any = True, ndmin: int = 0) -> Any:
     return _typed(np.array(objects(x), ndmin=ndmin), dtype)
 
@@ -119,21 +121,26 @@ def fromiter(items: Any, dtype: Any, count: int = -1) -> Any:
 
 @stands_for(np.full)
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    if np.dtype(dtype).kind in "bi":
-        fill_value = array(fill_value, dtype)
-    return np.full(shape, objects(fill_value), dtype=object).view(Array)
+    dtype = bool if dtype is None and isinstance(fill_value, BOOLEANS) else dtype
+    filled = np.full(shape, objects(fill_value), dtype=object).view(Array)
+    return filled.astype(dtype) if np.dtype(dtype).kind in "biu" else filled
+
+
+@stands_for(np.full_like)
+def full_like(x: Any, fill_value: Any, dtype: Any = None) -> Any:
+    inherited = {"b": bool, "i": int, "u": int}.get(getattr(x, "holds", ""))
+    return full(objects(x).shape, fill_value, inherited if dtype is None else dtype)
 
 
 def _filled(value: int) -> None:
     names = ("zeros", "empty") if value == 0 else ("ones",)
     for name in names:
         FUNCTIONS[getattr(np, name)] = lambda shape, dtype=None: full(shape, value, dtype)
-        FUNCTIONS[getattr(np, name + "_like")] = lambda x, dtype=None: full(objects(x).shape, value, dtype)
+        FUNCTIONS[getattr(np, name + "_like")] = lambda x, dtype=None: full_like(x, value, dtype)
 
 
 _filled(0)
 _filled(1)
-FUNCTIONS[np.full_like] = lambda x, fill_value, dtype=None: full(objects(x).shape, fill_value, dtype)
 
 
 def _pattern(function: Any) -> Callable[..., Any]:

@@ -123,7 +123,9 @@ STAND_INS: dict[Any, Any] = {
     bool: _conversion(bool, _bool),
     np.bool_: _conversion(bool, _bool),
     **dict.fromkeys((float, np.float64, np.float32, np.longdouble), _conversion(float, _float)),
-    **dict.fromkeys((int, np.int64, np.int32, np.int8, np.uint64), _conversion(int, _int)),
+    **dict.fromkeys(
+        (int, np.int64, np.int32, np.int16, np.int8, np.uint64, np.uint32, np.uint8), _conversion(int, _int)
+    ),
     **{getattr(math, name): function for name, function in el.UNARY.items() if hasattr(math, name)},
     math.pow: el.power,
     math.fsum: sum,

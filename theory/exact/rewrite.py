@@ -45,15 +45,46 @@ def _lazy(body: ast.expr) -> ast.Lambda:
     return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
 
 
-def _is_pure(*trees: ast.AST) -> bool:
+def _called(node: ast.AST) -> str:
+    return getattr(node.func, "attr", getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
+
+
+def _changes_its_caller(function: ast.FunctionDef) -> bool:
+    """Whether a function visibly changes something that it did not make."""
+    nodes: list[Any] = list(ast.walk(function))
+    own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    for node in nodes:
+        if isinstance(node, (ast.Global, ast.Nonlocal)):
+            return True
+        is_store = type(node) in (ast.Attribute, ast.Subscript) and isinstance(
+            getattr(node, "ctx", None), ast.Store
+        )
+        root = node if is_store else getattr(node, "func", None)
+        if is_store or (_called(node) in _EFFECTS and isinstance(root, ast.Attribute)):
+            while isinstance(root, (ast.Attribute, ast.Subscript)):
+                root = root.value
+            if isinstance(root, ast.Name) and root.id not in own | {"np"}:
+                return True
+    return False
+
+
+def with_effects(module: ast.Module) -> frozenset[str]:
+    """The names of the calls that change something: the usual methods, and such functions of this file."""
+    functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)]
+    names: set[str] = set()
+    found = {each.name for each in functions if _changes_its_caller(each)}
+    while found:
+        names |= found
+        found = {each.name for each in functions if found & set(map(_called, ast.walk(each)))} - names
+    return _EFFECTS | names
+
+
+def _is_pure(effects: frozenset[str], *trees: ast.AST) -> bool:
     """Whether code may run where its condition is false, as far as its syntax shows."""
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)):
             return False
-        if (
-            isinstance(node, ast.Call)
-            and getattr(node.func, "attr", getattr(node.func, "id", "")) in _EFFECTS
-        ):
+        if _called(node) in effects:
             return False
     return True
 
@@ -70,7 +101,7 @@ def _only_assigns(statements: Sequence[ast.stmt]) -> bool:
             return len(node.targets) == 1 and not any(isinstance(n, ast.Starred) for n in ast.walk(node))
         return isinstance(node, (ast.AugAssign, ast.Pass))
 
-    return all(simple(node) and _is_pure(node) for node in statements)
+    return all(simple(node) for node in statements)
 
 
 def _loaded(target: ast.expr) -> ast.expr:
@@ -114,14 +145,26 @@ class Numerical(ast.NodeTransformer):
         return self.generic_visit(node) if encloses else node
 
     def visit_Return(self, node: ast.Return) -> ast.AST:
-        items = node.value.elts if isinstance(node.value, (ast.Tuple, ast.List)) else None
-        if items is not None:
-            items[:] = map(self._stated, items)
-        elif node.value:
-            node.value = self._stated(node.value)
+        node.value = node.value and self._stated(node.value)
         return node
 
     def _stated(self, node: ast.expr) -> ast.expr:
+        if isinstance(node, (ast.Tuple, ast.List)):
+            node.elts = [self._stated(each) for each in node.elts]
+        elif isinstance(node, (ast.ListComp, ast.GeneratorExp)):
+            return ast.copy_location(ast.ListComp(self._stated(node.elt), node.generators), node)
+        elif isinstance(node, ast.IfExp):
+            node.body, node.orelse = self._stated(node.body), self._stated(node.orelse)
+        elif isinstance(node, ast.Call) and _called(node) == "all" and not node.keywords:
+            inner = node.args[0] if len(node.args) == 1 else getattr(node.func, "value", None)
+            if isinstance(inner, (ast.Compare, ast.ListComp, ast.GeneratorExp)):
+                return self._stated(inner)
+        elif (
+            isinstance(node, ast.BoolOp)
+            and isinstance(node.op, ast.And)
+            and all(isinstance(each, ast.Compare) for each in node.values)
+        ):
+            return self._stated(ast.copy_location(ast.Tuple(node.values, ast.Load()), node))
         if not isinstance(node, ast.Compare) or len(node.ops) > 1 or type(node.ops[0]) not in _RELATIONS:
             return node
         relation = ast.Constant(_RELATIONS[type(node.ops[0])])
@@ -131,8 +174,8 @@ class Numerical(ast.NodeTransformer):
 class Exact(ast.NodeTransformer):
     """For an exact claim and the functions that it calls."""
 
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
+    def __init__(self, lines: list[str], effects: frozenset[str]) -> None:
+        self.lines, self.effects = lines, effects
         self.in_arm = False
 
     def visit(self, node: ast.AST) -> Any:
@@ -156,6 +199,13 @@ class Exact(ast.NodeTransformer):
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        last = node.comparators[-1]
+        if getattr(last, "id", "") in ("int", "float", "bool") and (
+            _called(node.left) == "type" or getattr(node.left, "attr", "") == "dtype"
+        ):
+            return call("refuse", ast.Constant("comparing a type or a dtype with int, float or bool"))
+        if isinstance(node.ops[0], (ast.Is, ast.IsNot)) and isinstance(getattr(last, "value", None), bool):
+            node.left = ast.copy_location(call("plain_truth", node.left), node)
         self.generic_visit(node)
         if not all(type(relation) in _RELATIONS for relation in node.ops):
             return node
@@ -172,7 +222,8 @@ class Exact(ast.NodeTransformer):
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
-        return call("not", node.operand) if isinstance(node.op, ast.Not) else node
+        name = {ast.Not: "not", ast.Invert: "invert"}.get(type(node.op))
+        return call(name, node.operand) if name else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
@@ -194,7 +245,7 @@ class Exact(ast.NodeTransformer):
         return [node, *lifted]
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
-        pure = _is_pure(*node.values[1:])
+        pure = _is_pure(self.effects, *node.values[1:])
         self.generic_visit(node)
         if not pure:
             return node
@@ -204,7 +255,7 @@ class Exact(ast.NodeTransformer):
         return result
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
-        pure = _is_pure(node.body, node.orelse)
+        pure = _is_pure(self.effects, node.body, node.orelse)
         self.generic_visit(node)
         return call("choose", node.test, _lazy(node.body), _lazy(node.orelse)) if pure else node
 
@@ -242,7 +293,8 @@ class Exact(ast.NodeTransformer):
         return node
 
     def visit_If(self, node: ast.If) -> Any:
-        if not self.in_arm and not _only_assigns(node.body + node.orelse):
+        arms = node.body + node.orelse
+        if not self.in_arm and not (_only_assigns(arms) and _is_pure(self.effects, *arms)):
             return self.generic_visit(node)
         test = self.visit(node.test)
         if self.in_arm:
