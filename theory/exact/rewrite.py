@@ -52,9 +52,11 @@ def _called(node: ast.AST) -> str:
 def _changes_its_caller(function: ast.FunctionDef) -> bool:
     """Whether a function visibly changes something that it did not make."""
     nodes: list[Any] = list(ast.walk(function))
+    given = {parameter.arg for parameter in function.args.args}
     own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     for node in nodes:
-        if isinstance(node, (ast.Global, ast.Nonlocal)):
+        updated = getattr(node.target, "id", "") if isinstance(node, ast.AugAssign) else ""
+        if isinstance(node, (ast.Global, ast.Nonlocal)) or updated in given:
             return True
         is_store = type(node) in (ast.Attribute, ast.Subscript) and isinstance(
             getattr(node, "ctx", None), ast.Store

@@ -130,6 +130,20 @@ def test_a_call_that_changes_an_object_runs_only_in_its_own_arm():
     assert quick(claim).verdict == "refuted"
 
 
+def bumped(counts):
+    counts += 1
+    return 0
+
+
+def test_a_call_that_updates_its_argument_runs_only_in_its_own_arm():
+    @unit
+    def claim(x):
+        counts = np.zeros(2)
+        return (bumped(counts) if x > 0.5 else 0) + counts[0] >= 1
+
+    assert quick(claim).verdict == "refuted"
+
+
 def test_a_float_from_an_enclosing_function_is_named():
     limit = 0.5
     outcome = quick(unit(lambda x: x <= limit))
