@@ -1,8 +1,15 @@
 """Episodes a second of one POMD run with its monitors on, over a vectorised NumPy loop.
 
-The NumPy loop does less: it keeps the regret, its three terms and the printed failure events, and
-watches no step of the proofs. It updates only visited rows, and sorts each value vector once. Both sides
-of Algorithm 3 find u at the visited states only, and must report the same regret before they are timed.
+Both sides play the same episodes, with Bernoulli costs, and must report the same regret before they are
+timed. Both keep the regret and its three terms, and in Algorithm 3 find u at the visited states only.
+
+The NumPy loop watches less. It tests the printed events F^N, F^c and F^p, and in Algorithm 3 F^{v,MD}, and
+keeps one flag for them all. The run also watches F^{v,1}, F^{v,2}, the sharp events and the steps of the
+proofs, and records where each came closest. The loop updates only visited rows, sorts each value vector
+once, and finds u for all steps together.
+
+A turn is a fresh run of about 0.4 seconds. At the largest size the confidence sets are still wide by then,
+which lets Algorithm 3 pass over most states; its later episodes are slower.
 """
 
 import time

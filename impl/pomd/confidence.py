@@ -8,10 +8,17 @@ from .episodes import inlined
 
 
 @inlined
+def radius_terms(p_bar: Any, n: Any, L: Any) -> tuple[Any, Any]:
+    """The variance under the root in (C.3), and the term beside the root."""
+    x = L / np.maximum(n - 1, 1)
+    return p_bar * (1 - p_bar) * x, 14 / 3 * x
+
+
+@inlined
 def radius(p_bar: Any, n: Any, L: Any) -> Any:
     """Epsilon of (C.3), for an empirical probability p_bar after n visits."""
-    x = L / np.maximum(n - 1, 1)
-    return 2 * np.sqrt(p_bar * (1 - p_bar) * x) + 14 / 3 * x
+    variance, offset = radius_terms(p_bar, n, L)
+    return 2 * np.sqrt(variance) + offset
 
 
 def optimistic_model(p_bar: np.ndarray, epsilon: np.ndarray, V: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiled import kernel
 from . import steps
-from .confidence import radius
+from .confidence import radius, radius_terms
 from .episodes import Trace, inlined, lean
 from .ledger import CLOSEST, SCORE, Book, Place, note
 from .steps import event_row
@@ -38,7 +38,12 @@ def watch_deviations(
             row[S + 1] += trace.paid[k, h]
             n = row[S]
             if L > 0:
-                for x in range(S):
+                best, news = book.records[steps.F_CONFIDENCE, CLOSEST, SCORE], False
+                for x in range(S):  # Squared, the test for a new peak needs no root.
+                    variance, offset = radius_terms(row[x] / n, n, L)
+                    gap = max(abs(p[x] - row[x] / n) - best * offset, 0.0)
+                    news |= gap * gap > 4 * best * best * variance
+                for x in range(S if news else 0):
                     p_bar = row[x] / n
                     watch_peak(book, steps.F_CONFIDENCE, abs(p[x] - p_bar), radius(p_bar, n, L), k, at)
             else:

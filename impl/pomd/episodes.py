@@ -1,4 +1,4 @@
-"""What the compiled algorithms share: the record of a stretch of episodes, the rollout and the update."""
+"""What the compiled algorithms share: the record of a stretch of episodes, and the policy update."""
 
 import math
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ from ..compiled import options
 _LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"contract"}}
 lean = options(**_LEAN)
 inlined = options(**_LEAN, forceinline=True)
+in_any_order = options(**_LEAN | {"fastmath": {"contract", "reassoc"}})
+"""For sums, which vectorise only if their terms may be regrouped."""
 
 Sizes = tuple[Any, Any, Any]
 """Three sequences whose lengths are H, S and A. Tuples fix the lengths at compile time; arrays do not."""
@@ -67,30 +69,6 @@ def padded(pairs: int) -> int:
 
 
 @inlined
-def draw(chances: np.ndarray, count: int, uniform: float) -> Any:
-    """The first index at which the cumulated chances exceed `uniform`, found without a branch."""
-    index, total = 0, 0.0
-    for i in range(count - 1):
-        total += chances[i]
-        index += total <= uniform
-    return np.uint32(index)
-
-
-@inlined
-def roll_out(
-    sizes: Sizes, P: np.ndarray, start: int, bernoulli: bool, uniforms: np.ndarray, trace: Trace, k: int
-) -> None:
-    """Act pi_k for one episode. uniforms[k][h] decides the action, the next state and the cost."""
-    H, S, A = dimensions(sizes)
-    c = trace.c[min(k, len(trace.c) - 1)]
-    s = trace.states[k, 0] = np.uint32(start)
-    for h in range(H):
-        a = trace.actions[k, h] = draw(trace.pi[k, h, s], A, uniforms[k, h, 0])
-        trace.paid[k, h] = 1.0 * (uniforms[k, h, 2] < c[h, s, a]) if bernoulli else c[h, s, a]
-        s = trace.states[k, h + 1] = draw(P[h, s, a], S, uniforms[k, h, 1])
-
-
-@inlined
 def exp(x: float) -> float:
     """exp(x) to about an ulp for |x| <= 700, and constant beyond. Unlike the C library's, it vectorises."""
     x = min(max(x, -700.0), 700.0)
@@ -112,32 +90,38 @@ def improve(sizes: Sizes, Q: np.ndarray, t: float, logits: np.ndarray, pi: np.nd
     Logarithms are kept since a probability that had underflowed to zero could never recover.
     """
     H, S, A = dimensions(sizes)
-    for h in range(H):
-        for s in range(S):
-            row = (h * S + s) * A
-            top = -np.inf
-            for a in range(A):
-                logits[0, row + a] -= t * Q[h, s, a]
-                top = max(top, logits[0, row + a])
-            for a in range(A):
-                logits[0, row + a] -= top
+    costs, policy, logs, weights = Q.flat, pi.flat, logits[0], logits[1]
     for i in range(H * S * A):
-        logits[1, i] = exp(logits[0, i])
-    for h in range(H):
-        for s in range(S):
-            row = (h * S + s) * A
-            total = 0.0
-            for a in range(A):
-                total += logits[1, row + a]
-            for a in range(A):
-                pi[h, s, a] = logits[1, row + a] * (1 / total)
+        logs[i] -= t * costs[i]
+    for row in range(H * S):
+        top = logs[row * A]
+        for a in range(1, A):
+            top = max(top, logs[row * A + a])
+        for a in range(A):
+            logs[row * A + a] = weights[row * A + a] = logs[row * A + a] - top
+    for i in range(padded(H * S * A)):
+        weights[i] = exp(weights[i])
+    for row in range(H * S):
+        total = 0.0
+        for a in range(A):
+            total += weights[row * A + a]
+        for a in range(A):
+            policy[row * A + a] = weights[row * A + a] * (1 / total)
 
 
 @inlined
-def rank(count: int, values: np.ndarray, order: np.ndarray) -> None:
-    """Fill `order` with the indices of `values`, lowest value first, by counting: it needs no branch."""
+def rank(sizes: Sizes, values: np.ndarray, places: np.ndarray, order: np.ndarray) -> None:
+    """Fill `order` with the indices of `values`, lowest value first, by counting: it needs no branch.
+
+    `places` is scratch: for each value the number below it, and then for each such number its ties so far.
+    """
+    count = len(sizes[1])
     for i in range(count):
-        place = 0
+        place, value = 0, values[i]
         for j in range(count):
-            place += (values[j] < values[i]) | ((values[j] == values[i]) & (j < i))
-        order[place] = i
+            place += values[j] < value
+        places[i], places[count + i] = place, 0
+    for i in range(count):
+        place = np.uint32(places[i])
+        order[np.uint32(place + places[count + place])] = i
+        places[count + place] += 1

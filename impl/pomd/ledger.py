@@ -75,13 +75,20 @@ def at_most(book: Book, row: int, small: np.ndarray, large: np.ndarray, at: Plac
             best = records[row, CLOSEST, SCORE] + NOISE
 
 
+@inlined
+def news_above(book: Book, row: int, limit: float) -> float:
+    """Up to this value, the small side of a comparison with a positive limit is no record and no breach."""
+    cut = (book.records[row, CLOSEST, SCORE] + NOISE) * limit
+    if book.records[row, BREACH, EPISODE] >= book.first:
+        cut = min(cut, limit + book.tolerance * (1 + limit))
+    return cut
+
+
 @lean
 def below(book: Book, row: int, small: np.ndarray, limit: float, at: Place) -> None:
     """Watch small <= limit, for one positive limit."""
     records, first, count, tolerance = book
-    cut = (records[row, CLOSEST, SCORE] + NOISE) * limit
-    if records[row, BREACH, EPISODE] >= first:
-        cut = min(cut, limit + tolerance * (1 + limit))
+    cut = news_above(book, row, limit)
     news = False
     for k in range(count):
         news |= not small[k] <= cut

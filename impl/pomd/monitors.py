@@ -11,10 +11,10 @@ import numpy as np
 
 from ..compiled import kernel
 from . import steps
-from .episodes import Trace, exp, lean
-from .ledger import NOWHERE, Book, at_most, below, equal
+from .episodes import Trace, exp, inlined, lean
+from .ledger import NOWHERE, Book, Place, at_most, below, equal, news_above
 from .steps import event_row
-from .tiles import Tile, back_up, evaluate, fill, load, look_back, occupy, running_sum
+from .tiles import Tile, back_up, evaluate, fill, load, look_back, occupy, running_sum, sum_within, weigh
 
 KNOWN, STOCHASTIC, ADVERSARIAL = range(3)
 
@@ -51,13 +51,37 @@ class Sums(NamedTuple):
 
     c: np.ndarray
     n: np.ndarray
-    w: np.ndarray
+    shortfall: np.ndarray
+    """Of w / 2 - n."""
     r: np.ndarray
     advantage: np.ndarray
     cost_excess: np.ndarray
     square: np.ndarray
     value_excess: np.ndarray
     series: np.ndarray
+
+
+@inlined
+def compared(rules: Rules, best_w: np.ndarray) -> bool:
+    """Whether the best policy may use a pair within the tile. If not, the pair adds nothing to its terms."""
+    return rules.varying or best_w[0] > 0
+
+
+@lean
+def watch_sum(
+    book: Book, event: int, row: np.ndarray, before: float, limits: np.ndarray, at: Place, wanted: bool
+) -> float:
+    """Watch the prefix sums of a row against both limits of an event, and return the last sum.
+
+    If they are `wanted`, they are left in the row. A bound usually decides without them.
+    """
+    cut = min(news_above(book, event, limits[0]), news_above(book, event_row(event, 1), limits[1]))
+    after, quiet = sum_within(row, book.length, before, cut)
+    if wanted or not quiet:
+        running_sum(row, book.length, before)
+    for sharp in range(0 if quiet else 2):
+        below(book, event_row(event, sharp), row, limits[sharp], at)
+    return after
 
 
 @lean
@@ -94,9 +118,14 @@ def watch_mirror_descent(book: Book, rules: Rules, tile: Tile, sums: Sums, serie
                 equal(book, steps.UPDATE, pi[h, s, a, 1:], row, (h, s, a))
                 for k in range(count):
                     row[k] = inner[k] - Q[h, s, a, k]
-                sums.advantage[h, s, a] = running_sum(row, count, sums.advantage[h, s, a])
-                at_most(book, steps.LOCAL_REGRET, row, allowed, (h, s, a))
-                for k in range(count):
+                wanted, before = compared(rules, tile.best_w[h, s, a]), sums.advantage[h, s, a]
+                cut = news_above(book, steps.LOCAL_REGRET, allowed[0])  # The right side only grows.
+                sums.advantage[h, s, a], quiet = sum_within(row, count, before, cut)
+                if wanted or not quiet:
+                    running_sum(row, count, before)
+                if not quiet:
+                    at_most(book, steps.LOCAL_REGRET, row, allowed, (h, s, a))
+                for k in range(count if wanted else 0):
                     series[MIRROR, k] += tile.best_w[h, s, a, k] * row[k]
                     series[MIRROR_ALONG, k] += tile.best_w[h, s, a, k] * allowed[k]
 
@@ -115,9 +144,10 @@ def watch_residuals(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np
                 for k in range(count):
                     r[k] = backup[k] - Q[k]
                     series[RESIDUALS, k] += tile.d[h, s, k] * tile.pi[h, s, a, k] * r[k]
-                sums.r[h, s, a] = running_sum(r, count, sums.r[h, s, a])
-                for k in range(count):
-                    series[OPTIMISM, k] -= tile.best_w[h, s, a, k] * r[k]
+                if compared(rules, tile.best_w[h, s, a]):
+                    sums.r[h, s, a] = running_sum(r, count, sums.r[h, s, a])
+                    for k in range(count):
+                        series[OPTIMISM, k] -= tile.best_w[h, s, a, k] * r[k]
                 at_most(book, steps.NONNEGATIVE_C if adversarial else steps.NONNEGATIVE_B, zero, Q, at)
                 most = (H - h) / (rules.gamma if adversarial else 1.0)
                 below(book, steps.BOUNDED_C if adversarial else steps.BOUNDED_B, Q, most, at)
@@ -138,15 +168,13 @@ def watch_counts(book: Book, rules: Rules, tile: Tile, sums: Sums, series: np.nd
                 for k in range(count):
                     n[k + 1] = 1.0 if tile.visited[h, k] == pair else 0.0
                 for k in range(count):
-                    w[k] = row[k + 1] = tile.d[h, s, k] * tile.pi[h, s, a, k]
+                    w[k] = tile.d[h, s, k] * tile.pi[h, s, a, k]
+                    row[k + 1] = w[k] / 2 - n[k + 1]
                 sums.n[h, s, a] = running_sum(n, count + 1, sums.n[h, s, a])
-                sums.w[h, s, a] = running_sum(row, count + 1, sums.w[h, s, a])
+                total = watch_sum(book, steps.F_COUNTS, row, sums.shortfall[at], rules.count_slack, at, False)
+                sums.shortfall[at] = total + row[count]
                 for k in range(count):
-                    row[k] = row[k] / 2 - n[k]
                     root[k] = math.sqrt(max(n[k], 1.0))
-                for sharp in range(2):
-                    below(book, event_row(steps.F_COUNTS, sharp), row, rules.count_slack[sharp], at)
-                for k in range(count):
                     inverse = 1 / root[k]
                     series[INVERSES, k] += w[k] * inverse * inverse
                     series[ROOTS, k] += w[k] * inverse
@@ -193,28 +221,27 @@ def watch_cost_estimates(
                 # Without u everywhere, d / u is read as 1. That weaker F^c is enough for Lemma 15.
                 share[k] = (d[k] / u[k] if u[k] > 0 else 0.0) if rules.everywhere else 1.0
             for a in range(A):
-                pi, c, c_hat = tile.pi[h, s, a], tile.c[h, s, a], tile.c_hat[h, s, a]
+                pi, c, c_hat, at = tile.pi[h, s, a], tile.c[h, s, a], tile.c_hat[h, s, a], (h, s, a)
                 for k in range(count):
-                    row[k] = 1 / (u[k] * pi[k] + gamma)
-                    c_hat[k] = seen[k] * row[k] if tile.visited[h, k] == s * A + a else 0.0
-                for k in range(count):
-                    w = d[k] * pi[k]
-                    series[A1, k] += w * (c[k] - w * c[k] * row[k])
-                    series[A2, k] += w * (w * c[k] * row[k] - c_hat[k])
+                    w, weight = d[k] * pi[k], 1 / (u[k] * pi[k] + gamma)
+                    estimate, mean = seen[k] * weight, w * c[k] * weight
+                    c_hat[k] = estimate = estimate if tile.visited[h, k] == s * A + a else 0.0
+                    series[A1, k] += w * (c[k] - mean)
+                    series[A2, k] += w * (mean - estimate)
                 for k in range(count):
                     row[k] = c_hat[k] - share[k] * c[k]
-                sums.cost_excess[h, s, a] = running_sum(row, count, sums.cost_excess[h, s, a])
-                for sharp in range(2):
-                    below(book, event_row(steps.F_COST, sharp), row, rules.cost_excess[sharp], (h, s, a))
-                for k in range(count):
+                wanted, before = compared(rules, tile.best_w[h, s, a]), sums.cost_excess[at]
+                sums.cost_excess[at] = watch_sum(
+                    book, steps.F_COST, row, before, rules.cost_excess, at, wanted
+                )
+                for k in range(count if wanted else 0):
                     series[OPTIMISM_ALONG, k] += tile.best_w[h, s, a, k] * row[k]
 
 
 @lean
 def watch_optimistic_model(book: Book, rules: Rules, tile: Tile, sums: Sums) -> None:
-    """Algorithm 3: (C.4), (C.6), Lemma 10 and the event F^{v,MD}."""
+    """Algorithm 3: (C.4), (C.6), Lemma 10 and the event F^{v,MD}. V_other is the true value under c_hat."""
     (H, S, A, _), count, row, lowest = rules.P.shape, book.length, tile.rows[0], tile.rows[1]
-    evaluate(rules.P, tile.c_hat, tile.pi, tile.V_other, row, count)
     for h in range(H):
         fill(lowest, np.inf, count)
         for x in range(S):
@@ -231,35 +258,43 @@ def watch_optimistic_model(book: Book, rules: Rules, tile: Tile, sums: Sums) -> 
             at_most(book, steps.VALUE_UNDER_ESTIMATE, tile.V[h, s], tile.V_other[h, s], (h, s, NOWHERE))
             for k in range(count):
                 row[k] = tile.V[h, s, k] - tile.V_pi[h, s, k]
-            sums.value_excess[h, s] = running_sum(row, count, sums.value_excess[h, s])
-            for sharp in range(2):
-                below(
-                    book, event_row(steps.F_VALUE, sharp), row, rules.value_excess[sharp, h], (h, s, NOWHERE)
-                )
+            before, limits, at = sums.value_excess[h, s], rules.value_excess[h], (h, s, NOWHERE)
+            sums.value_excess[h, s] = watch_sum(book, steps.F_VALUE, row, before, limits, at, False)
 
 
 @lean
 def sum_model_errors(rules: Rules, tile: Tile, series: np.ndarray, count: int) -> None:
     """Algorithm 3: the parts of (C.11), with e from Lemma 9 capped at 1, and the sums of F^{v,1}, F^{v,2}."""
-    (H, S, A, _), w, root, inverses = rules.P.shape, tile.rows[0], tile.rows[1], tile.rows[2]
+    (H, S, A, _), w, root, inverses = rules.P.shape, tile.rows[:2], tile.rows[2:4], tile.rows[4]
     errors, roots, (linear, square) = tile.rows[8:], tile.rows[8 + S :], rules.lemma_9
     for h in range(H - 1):
         fill(inverses, 0.0, count)
         for x in range(2 * S):
             fill(errors[x], 0.0, count)
         for s in range(S):
-            for a in range(A if h > 0 or s == rules.start else 0):
-                for k in range(count):
-                    w[k] = tile.d[h, s, k] * tile.pi[h, s, a, k]
-                    root[k] = 1 / math.sqrt(max(tile.n[h, s, a, k] - 1, 1.0))
-                for k in range(count):
-                    inverses[k] += w[k] * root[k] * root[k]
-                for x in range(S):
-                    root_p, error, weight = rules.root_P[h, s, a, x], errors[x], roots[x]
+            for a in range(0, A if h > 0 or s == rules.start else 0, 2):  # Two actions share a pass.
+                b = min(a + 1, A - 1)
+                for i in range(2):
+                    pi, n, real = tile.pi[h, s, b if i else a], tile.n[h, s, b if i else a], 1.0 * (a + i < A)
                     for k in range(count):
-                        mass, shrink = w[k], root[k]
-                        error[k] += mass * min(shrink * (linear * root_p + square * shrink), 1.0)
-                        weight[k] += mass * shrink * root_p
+                        w[i, k] = mass = real * tile.d[h, s, k] * pi[k]
+                        root[i, k] = shrink = 1 / math.sqrt(max(n[k] - 1, 1.0))
+                        inverses[k] += mass * shrink * shrink
+                for x in range(S):
+                    p, q, error, weight = (
+                        rules.root_P[h, s, a, x],
+                        rules.root_P[h, s, b, x],
+                        errors[x],
+                        roots[x],
+                    )
+                    for k in range(count):
+                        w_a, w_b, root_a, root_b = w[0, k], w[1, k], root[0, k], root[1, k]
+                        e_a, e_b = (
+                            root_a * (linear * p + square * root_a),
+                            root_b * (linear * q + square * root_b),
+                        )
+                        error[k] += w_a * min(e_a, 1.0) + w_b * min(e_b, 1.0)
+                        weight[k] += w_a * root_a * p + w_b * root_b * q
         for x in range(S):
             V, V_pi = tile.V[h + 1, x], tile.V_pi[h + 1, x]
             for k in range(count):
@@ -287,6 +322,8 @@ def watch_trace(
         occupy(rules.P, tile.pi, start, tile.d, tile.rows, count)
         if rules.varying:
             look_back(rules.P, start, tile, sums.c, series[BEST], count)
+            occupy(rules.P, tile.best_w, start, tile.V_other, tile.rows, count)
+            weigh(tile.best_w, tile.V_other, count)
         for k in range(count):
             series[REGRET, k] = tile.V_pi[0, start, k] - (0.0 if rules.varying else rules.best_value)
             series[BIAS, k] = tile.V_pi[0, start, k] - tile.V[0, start, k]
@@ -297,6 +334,7 @@ def watch_trace(
             watch_counts(book, rules, tile, sums, series)
         if adversarial:
             watch_cost_estimates(book, rules, tile, sums, series, trace.paid[begin:])
+            evaluate(rules.P, tile.c_hat, tile.pi, tile.V_other, tile.rows[0], count)
             watch_optimistic_model(book, rules, tile, sums)
             sum_model_errors(rules, tile, series, count)
 

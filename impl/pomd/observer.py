@@ -44,7 +44,7 @@ class Observer:
             rho=both[1].rho,
             count_slack=np.array([each.count_slack for each in both]),
             cost_excess=np.array([each.cost_excess if adversarial else 0.0 for each in both]),
-            value_excess=np.array([each.value_excess if adversarial else [0.0] for each in both]),
+            value_excess=np.array([each.value_excess if adversarial else [0.0] for each in both]).T.copy(),
         )
         self.limits = np.array([[each.cost_deviation, each.transition_deviation] for each in both]).T.copy()
         width = min(most, 256 if c.size <= 256 else 128)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..errors import InputError
-from .costs import CostProcess, choose_costs
-from .episodes import Sizes, Trace, roll_out
+from .environment import Environment, roll_out
+from .episodes import Sizes, Trace
 
 
 class Estimates(NamedTuple):
@@ -32,25 +32,13 @@ class Agent(Protocol):
         ...
 
 
-def play_agent(
-    sizes: Sizes,
-    agent: Agent,
-    P: np.ndarray,
-    start: int,
-    costs: CostProcess,
-    done: int,
-    uniforms: np.ndarray,
-    trace: Trace,
-    *,
-    needs_u: bool,
-) -> None:
+def play_agent(sizes: Sizes, agent: Agent, environment: Environment, trace: Trace, *, needs_u: bool) -> None:
     """Play as the compiled algorithms do, on the same random numbers, and leave the same trace."""
-    H, S, A = shape = costs.c.shape
-    if done == 0:
+    H, S, A = shape = environment.costs.c.shape
+    if environment.done == 0:
         trace.pi[0] = _reported("policy()", agent.policy(), shape)
-    for k in range(len(uniforms)):
-        choose_costs(sizes, costs, done + k, trace, k)
-        roll_out(sizes, P, start, costs.bernoulli, uniforms, trace, k)
+    for k in range(len(environment.uniforms)):
+        roll_out(sizes, environment, trace, k)
         found = agent.update(trace.states[k].astype(int), trace.actions[k].astype(int), trace.paid[k].copy())
         if not isinstance(found, tuple) or len(found) not in (2, 3):
             raise InputError(

@@ -14,6 +14,7 @@ from . import monitors
 from .adversarial import adversarial, play_adversarial
 from .bounds import Bounds
 from .costs import STATIONARY, cost_process, unit_costs
+from .environment import Environment
 from .episodes import Sizes, empty_trace
 from .observer import Observer
 from .protocol import Agent, play_agent
@@ -83,7 +84,8 @@ def run(
     while observer.done < setting.K:
         trace.pi[0] = trace.pi[count]
         done, count = observer.done, min(stretch, setting.K - observer.done)
-        play(sizes, player, P, setting.start, process, done, generator.random(out=uniforms[:count]), trace)
+        environment = Environment(P, setting.start, process, done, generator.random(out=uniforms[:count]))
+        play(sizes, player, environment, trace)
         series = observer.watch(trace, count)
         here = marks[marks.searchsorted(done + 1) : marks.searchsorted(done + count + 1)]
         if len(here):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from .costs import CostProcess, choose_costs
-from .episodes import Sizes, Trace, aligned_zeros, dimensions, improve, inlined, lean, padded, rank, roll_out
+from .environment import Environment, roll_out
+from .episodes import Sizes, Trace, aligned_zeros, dimensions, improve, inlined, lean, padded, rank
 from .setting import Setting
 
 
@@ -28,6 +28,7 @@ class Learner(NamedTuple):
     """[h][s'][s * A + a], so that the sweep over pairs vectorises."""
     ahead: np.ndarray
     logits: np.ndarray
+    places: np.ndarray
     order: np.ndarray
 
 
@@ -51,7 +52,8 @@ def learner(setting: Setting, P: np.ndarray) -> Learner:
         c_hat=np.full(shape, -beta),
         p_bar=p_bar,
         ahead=aligned_zeros(padded(S * A)),
-        logits=np.zeros((2, H * S * A)),
+        logits=aligned_zeros(2, padded(H * S * A)),
+        places=np.zeros(2 * S, np.int64),
         order=np.zeros(S, np.uint32),
     )
 
@@ -103,7 +105,7 @@ def evaluate_in_ball(sizes: Sizes, agent: Learner, pi: np.ndarray, Q: np.ndarray
     """Remark 6.2: in place of the transition bonus, the best model within an l1 ball, as in UCRL2."""
     H, S, A = dimensions(sizes)
     for h in range(H - 1, -1, -1):
-        rank(S, V[h + 1], agent.order)
+        rank(sizes, V[h + 1], agent.places, agent.order)
         lowest = V[h + 1, agent.order[0]]
         for s in range(S):
             V[h, s] = 0
@@ -137,20 +139,10 @@ def update_model(sizes: Sizes, agent: Learner, trace: Trace, k: int) -> None:
 
 @kernel
 @lean
-def play_stochastic(
-    sizes: Sizes,
-    agent: Learner,
-    P: np.ndarray,
-    start: int,
-    costs: CostProcess,
-    done: int,
-    uniforms: np.ndarray,
-    trace: Trace,
-) -> None:
-    """Play len(uniforms) episodes after `done` earlier ones, from the policy trace.pi[0]."""
-    for k in range(len(uniforms)):
-        choose_costs(sizes, costs, done + k, trace, k)
-        roll_out(sizes, P, start, costs.bernoulli, uniforms, trace, k)
+def play_stochastic(sizes: Sizes, agent: Learner, environment: Environment, trace: Trace) -> None:
+    """Play a stretch of episodes, from the policy trace.pi[0]."""
+    for k in range(len(environment.uniforms)):
+        roll_out(sizes, environment, trace, k)
         if agent.radius > 0:
             evaluate_in_ball(sizes, agent, trace.pi[k], trace.Q[k], trace.V[k])
         else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..planning import backward_induction, greedy, occupancy
-from .episodes import Trace, aligned_zeros, inlined, lean
+from .episodes import Trace, aligned_zeros, in_any_order, lean
 
 
 class Tile(NamedTuple):
@@ -48,7 +48,7 @@ def empty_tile(P: np.ndarray, c: np.ndarray, start: int, width: int) -> Tile:
     return tile
 
 
-@inlined
+@lean
 def fill(row: np.ndarray, value: float, count: int) -> None:
     for k in range(count):
         row[k] = value
@@ -71,6 +71,19 @@ def running_sum(row: np.ndarray, count: int, before: float) -> float:
         total += row[k]
         row[k] = before + total
     return before + total
+
+
+@in_any_order
+def sum_within(row: np.ndarray, count: int, before: float, cut: float) -> tuple[float, bool]:
+    """The last sum of `running_sum`, and whether a bound shows that no prefix sum passes `cut`.
+
+    The bound is the sum of the positive entries. It shows nothing if there is a NaN.
+    """
+    total = size = 0.0
+    for k in range(count):
+        total += row[k]
+        size += abs(row[k])
+    return before + total, before + (total + size) / 2 <= cut
 
 
 @lean
@@ -100,25 +113,32 @@ def back_up(c: np.ndarray, p: np.ndarray, V: np.ndarray, last: bool, out: np.nda
 
 
 @lean
+def transpose(source: np.ndarray, begin: int, count: int, out: np.ndarray) -> None:
+    """out[...][k] = source[begin + k][...]. Eight episodes at a time fill whole cache lines of `out`."""
+    stride, entries = out.shape[-1], source.size // len(source)
+    read, write = source.flat, out.flat
+    for k in range(0, count // 8 * 8, 8):
+        for j in range(entries):
+            for i in range(8):
+                write[np.uint64(j * stride + k + i)] = read[np.uint64((begin + k + i) * entries + j)]
+    for k in range(count // 8 * 8, count):
+        for j in range(entries):
+            write[j * stride + k] = read[(begin + k) * entries + j]
+
+
+@lean
 def load(tile: Tile, trace: Trace, begin: int, count: int, varying: bool, with_u: bool) -> None:
-    """Transpose the episodes begin..begin + count - 1 of a trace into the tile."""
-    _, H, S, A = trace.Q.shape
-    pi, Q, V, c, u = trace.pi[begin:], trace.Q[begin:], trace.V[begin:], trace.c[begin:], trace.u[begin:]
+    """Put the episodes begin..begin + count - 1 of a trace into the tile."""
+    _, H, _, A = trace.Q.shape
     states, actions = trace.states[begin:], trace.actions[begin:]
     for h in range(H):
         for k in range(count):
             tile.visited[h, k] = states[k, h] * A + actions[k, h]
-        for s in range(S):
-            for k in range(count):
-                tile.V[h, s, k] = V[k, h, s]
-            for k in range(count if with_u else 0):
-                tile.u[h, s, k] = u[k, h, s]
-            for a in range(A):
-                for k in range(count):
-                    tile.pi[h, s, a, k], tile.Q[h, s, a, k] = pi[k, h, s, a], Q[k, h, s, a]
-                tile.pi[h, s, a, count] = pi[count, h, s, a]
-                for k in range(count if varying else 0):
-                    tile.c[h, s, a, k] = c[k, h, s, a]
+    transpose(trace.pi, begin, count + 1, tile.pi)
+    transpose(trace.Q, begin, count, tile.Q)
+    transpose(trace.V, begin, count, tile.V)
+    transpose(trace.c, begin, count if varying else 0, tile.c)
+    transpose(trace.u, begin, count if with_u else 0, tile.u)
 
 
 @lean
@@ -157,7 +177,7 @@ def occupy(P: np.ndarray, pi: np.ndarray, start: int, d: np.ndarray, w: np.ndarr
 
 @lean
 def look_back(P: np.ndarray, start: int, tile: Tile, paid: np.ndarray, best: np.ndarray, count: int) -> None:
-    """Backward induction on the costs summed over each prefix, into tile.best_w and the values `best`."""
+    """Backward induction on the costs of each prefix, into the policies tile.best_w and values `best`."""
     H, S, A, _ = P.shape
     total, q, choice, V = tile.rows[0], tile.rows[1], tile.rows[2], tile.V_other
     for h in range(H - 1, -1, -1):
@@ -176,9 +196,14 @@ def look_back(P: np.ndarray, start: int, tile: Tile, paid: np.ndarray, best: np.
                     tile.best_w[h, s, a, k] = 1.0 if choice[k] == a else 0.0
     for k in range(count):
         best[k] = V[0, start, k]
-    occupy(P, tile.best_w, start, V, tile.rows, count)
+
+
+@lean
+def weigh(pi: np.ndarray, d: np.ndarray, count: int) -> None:
+    """Turn each episode's policy into its occupancy of the pairs, given that of the states."""
+    H, S, A, _ = pi.shape
     for h in range(H):
         for s in range(S):
             for a in range(A):
                 for k in range(count):
-                    tile.best_w[h, s, a, k] *= V[h, s, k]
+                    pi[h, s, a, k] *= d[h, s, k]

@@ -265,3 +265,37 @@ def test_a_policy_recovers_from_far_below_the_smallest_float():
 def test_the_vectorisable_exp_is_accurate():
     x = np.r_[np.linspace(-700, 700, 2001), np.linspace(-1, 1, 2001)]
     np.testing.assert_allclose([exp(each) for each in x], np.exp(x), rtol=5e-16)
+
+
+def test_narrow_sets_on_a_wide_sparse_model_match_the_transcription():
+    """Here the spare mass runs out early, and only some of the remaining states have a lower limit."""
+    model = families.sparse(np.random.default_rng(1), 12, 2, 3).floats()
+    model = tvmdp(model.P, costs=np.random.default_rng(2).random(model.r.shape)).floats()
+    Q, V, pi, _ = transcription(model, "adversarial", 1500, 5, "fixed")
+    ours = run(model, "adversarial", 1500, seed=5)
+    for found, expected in (ours.Q, Q), (ours.V, V), (ours.policy, pi):
+        np.testing.assert_allclose(found, expected, rtol=1e-8, atol=1e-10)
+
+
+def test_sums_that_a_bound_may_decide_peak_where_their_definitions_do():
+    model, K = random_model(3, 3, 2), 3000
+    P, start, (H, _, A) = model.P, model.start, model.r.shape
+    c, pi, Q, V, u, n, states, actions = map(
+        np.array, zip(*transcription(model, "adversarial", K, 5, "fixed")[3], strict=True)
+    )
+    ours = run(model, "adversarial", K, seed=5)
+    t, d = ours.setting.t, np.array([occupancies(P, each, start) for each in pi])
+    w, c_hat, at = d[..., None] * pi, 0 * c, (np.arange(K)[:, None], np.arange(H), states[:, :H], actions)
+    c_hat[at] = c[at] / (u[at[:3]] * pi[at] + ours.setting.gamma)
+    share = np.divide(d, u, out=0 * d, where=u > 0)[..., None]
+    excess = (V - [values(P, c[0], each) for each in pi])[:, :H]
+    peaks = {
+        "FN/printed": (w.cumsum(axis=0) - w) / 2 - n,
+        "Fc/printed": (c_hat - share * c).cumsum(axis=0),
+        "FvMD/printed": excess.cumsum(axis=0),
+    }
+    for name, sums in peaks.items():
+        assert ours.events[name].closest.small == pytest.approx(sums.max(), rel=1e-8)
+    allowed = math.log(A) / t + t / 2 * (pi * Q**2).sum(axis=3, keepdims=True).cumsum(axis=0)
+    ratios = (V[:, :H, :, None] - Q).cumsum(axis=0) / allowed
+    assert ours.steps["pomd/lemma-17"].ratio == pytest.approx(ratios.max(), rel=1e-8)
