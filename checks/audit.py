@@ -155,7 +155,9 @@ def _holder(claim: Claim, link: str, audited: Callable[[Claim], Section]) -> Sec
             break
         try:
             proof = audited(_relative(claim, identifier))
-        except InputError:  # this chain needs more variables, which matters only if there is nothing else to name
+        except (
+            InputError
+        ):  # this chain needs more variables, which matters only if there is nothing else to name
             if not section.links:
                 raise
             continue

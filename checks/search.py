@@ -23,6 +23,7 @@ from .walking import walk
 TRACE_COST, NODE_COST, CLIMB_COST = 1_000_000, 10_000, 400_000
 CALL_COST, CALL_NODE_COST = 150_000, 500
 LANE_COST, VARIABLE_COST = 500, 8
+NOT_EMPTY = "that the claim returns at least one comparison."
 GRIDS = (0, 0, 0, 0, 0, 0, 1, 2)
 HOPS, FEW_GUARDS = 40, 12
 """With few guards the search hops between recorded paths. With more, it walks in plain floats."""
@@ -125,7 +126,7 @@ class Search:
         self.evidence.meet(trace.links)
         self.evidence.says_when_informative |= bool(trace.notes.informative)
         if site.closed:
-            self.evidence.excluded_by = trace.notes.premises[-1].text
+            self.evidence.excluded_by = trace.notes.premises[-1].text if trace.stopped else NOT_EMPTY
         elif trace.stopped and trace.stopped is not Unmet:
             self.evidence.targets[STATEMENT].tally[[climbing.TRIED, climbing.SPOILT]] += 1
 

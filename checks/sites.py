@@ -80,6 +80,7 @@ class Site:
             self.closed = is_settled and not tape.guards
         else:
             is_settled = not trace.stopped
+            self.closed = self.one_path and not trace.links[0].entries
         if is_settled and tape.guards and len(self.paths) < MOST_PATHS_KEPT:
             variables = [node for node in tape.needed(list(tape.guards)) if node < self.space.length]
             whole = [range(each.start, each.stop) for each in self.space.blocks if each.block.integer]

@@ -1,5 +1,6 @@
 """Finds claims: those built in, and those in a file that the user names."""
 
+import ast
 import difflib
 import fnmatch
 import functools
@@ -60,6 +61,16 @@ def execute(path: str, text: str) -> list[Claim]:
     except (Exception, SystemExit) as error:
         raise InputError(f"{Path(path).name} cannot be loaded: {explain(error)}") from None
     claims = claims_in(vars(module))
+    decorated = [
+        node.name
+        for node in ast.parse(text).body
+        if isinstance(node, ast.FunctionDef) and node.decorator_list
+    ]
+    for name in (claim.function.__name__ for claim in claims):
+        if decorated.count(name) > 1:
+            raise InputError(
+                f"{Path(path).name} defines {name} twice, and the second hides the first; rename one"
+            )
     if not claims:
         raise InputError(f"{Path(path).name} defines no claim; put @forall(...) above a function")
     return claims

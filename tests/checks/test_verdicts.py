@@ -189,6 +189,21 @@ def test_a_claim_that_states_nothing_is_an_error(body):
     assert quick(unit(body)).verdict == "error"
 
 
+def test_a_claim_that_compares_nothing_is_inconclusive():
+    assert quick(unit(lambda x: [])).verdict == "inconclusive"
+
+
+def test_an_array_chosen_by_a_branch_is_still_that_array():
+    @unit
+    def claim(x):
+        a, b = np.zeros(1), np.zeros(1)
+        chosen = a if x > 0.5 else b
+        chosen[0] += 1
+        return a[0] <= 0
+
+    assert quick(claim).verdict == "refuted"
+
+
 def test_one_seed_gives_one_result():
     claim = forall(S=range(2, 4), m=TVMDPs("S", 2, 2))(lambda m: np.exp(m.r @ m.P[0, 0, :, :2]).sum() <= 40)
     first, second, other = (quick(claim, seed=seed) for seed in (3, 3, 4))

@@ -143,6 +143,7 @@ def test_ctrl_c_keeps_finished_results_and_resume_finishes(claims_file, command,
         (["run", "skip", "--profile", "fast"], "quick, ci, deep"),
         (["run", "broken.py"], "broken.py"),
         (["run", "empty.py"], "no claim"),
+        (["run", "twice.py"], "defines true twice"),
         (["run", "skip/lemma-4", "--out", "empty.py"], "is a file"),
         (["run", "skip/lemma-4", "--resume"], "no unfinished run"),
         (["replay", "empty.py"], "not a certificate"),
@@ -151,6 +152,7 @@ def test_ctrl_c_keeps_finished_results_and_resume_finishes(claims_file, command,
 def test_bad_input_exits_with_two_and_one_message(arguments, words, claims_file, lemmacheck):
     claims_file("def f(:", "broken.py")
     claims_file("", "empty.py")
+    claims_file(TRUE + TRUE, "twice.py")
     done = lemmacheck(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr and "Traceback" not in done.stderr

@@ -36,7 +36,10 @@ def _merge(condition: Any, a: Any, b: Any) -> Any:
     if isinstance(a, NUMBERS) and isinstance(b, NUMBERS):
         return select(condition, a, b)
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape:
-        return where(condition, a, b)
+        merged = where(condition, a, b)
+        # It is a copy of arrays that other names may share. Writing to it fails, and the arms are then kept apart.
+        merged.flags.writeable = False
+        return merged
     if type(a) is tuple and type(b) is tuple and len(a) == len(b):
         return tuple(_merge(condition, x, y) for x, y in zip(a, b, strict=True))
     return a if a is b or condition else b
@@ -53,10 +56,9 @@ def assigned(new: Any, old: Lazy) -> Any:
 
 def updated(new: Any, old: Any) -> Any:
     """The same after an augmented assignment, which changes an array in place."""
-    value = _merge(active.get().predicate, new, old)
     if not isinstance(old, Array):
-        return value
-    old[...] = value
+        return _merge(active.get().predicate, new, old)
+    old[...] = where(active.get().predicate, new, old)
     return old
 
 

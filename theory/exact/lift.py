@@ -4,40 +4,29 @@ Functions of the claim's own file, and lemmacheck's models and papers, run from 
 NumPy and `math` are replaced by exact counterparts. Other code runs as it is, and its floats are strays.
 """
 
-import builtins
-import contextlib
 import enum
 import functools
 import math
-import sys
-from collections import ChainMap
 from collections.abc import Callable
-from fractions import Fraction
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType, new_class
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
-from . import branches, foreign, linalg, source
-from . import elementary as el
+from . import foreign, linalg, source
 from .array import FUNCTIONS, UFUNCS, Array, apply_ufunc, name_of, objects, wrap
-from .enclosure import approximately
+from .namespace import REWRITTEN, Namespace, is_claim
 from .numpy_functions import checked
-from .places import PAPER_FOLDERS
-from .python_functions import CONSTANTS, SCIPY, STAND_INS, logical_not, raise_to, relate
-from .scalar import BOOLEANS, FLOATS, NUMBERS, Known, Scalar, exact
+from .python_functions import CONSTANTS, SCIPY, STAND_INS
+from .runtime import indexable
+from .scalar import NUMBERS, Known, Scalar, exact
 from .tape import Unsupported, active
 
 assert linalg  # imported for the functions that it registers
 
 _UNCHANGED = {int, bool, str, type(None), mpq, Scalar, Known, Array, ModuleType, range}
 _COMPILED = {np.ufunc, type(np.sum), BuiltinFunctionType}
-_REWRITTEN = (
-    "lemmacheck.impl.",
-    *(f"lemmacheck.theory.{folder.name}." for folder in PAPER_FOLDERS),
-    "lemmacheck.theory.structured",
-)
 _TRANSPARENT = {"builtins", "itertools", "functools", "operator", "collections", "heapq", "bisect", "copy"}
 _TRANSPARENT |= {"dataclasses", "typing", "fractions", "lemmacheck"}
 """Packages whose functions do no arithmetic of their own."""
@@ -69,125 +58,6 @@ def _library_function(function: Any) -> Any:
     return (
         function if package in _TRANSPARENT or isinstance(function, type) else foreign.guarded(function, name)
     )
-
-
-def _contents(value: Any) -> list[Any]:
-    if isinstance(value, range):
-        return [value.start, value.stop, value.step]
-    if isinstance(value, dict):
-        value = [*value.keys(), *value.values()]
-    if isinstance(value, (list, tuple)):
-        return [leaf for item in value for leaf in _contents(item)]
-    return list(value.flat) if isinstance(value, np.ndarray) else [value]
-
-
-def _is_object(value: Any) -> bool:
-    return hasattr(value, "__dict__") and not isinstance(value, (np.ndarray, dict, list, tuple, *NUMBERS))
-
-
-def _state(value: Any) -> list[Any]:
-    """The leaves of a value, or of an object's own attributes."""
-    return _contents(vars(value) if _is_object(value) else value)
-
-
-def _agrees(exact_value: Any, live: Any) -> bool:
-    """Whether a value computed again from its source is the live one, but for rounding."""
-    ours, theirs = _state(exact_value), _state(live)
-    return len(ours) == len(theirs) and all(
-        math.isclose(a, b, rel_tol=1e-9, abs_tol=0 if a and b else 1e-15)
-        for a, b in (
-            (approximately(x), y) for x, y in zip(ours, theirs, strict=True) if isinstance(y, NUMBERS)
-        )
-    )
-
-
-def has_floats(value: Any) -> bool:
-    return any(isinstance(leaf, FLOATS) and math.isfinite(leaf) for leaf in _state(value))
-
-
-def _is_claim(value: Any) -> bool:
-    return hasattr(value, "domains") and hasattr(value, "function")
-
-
-class Namespace(dict[str, Any]):
-    """A module's globals, each lifted when it is first read."""
-
-    def __init__(self, lifter: "Lifter", live: dict[str, Any], filename: str) -> None:
-        super().__init__(RUNTIME, _lc_attribute=lifter.attribute, _lc_lift=lifter.lift)
-        self.update({name: live.get(name) for name in ("__name__", "__package__", "__spec__")})
-        self.lifter, self.live, self.filename = lifter, live, filename
-
-    def __missing__(self, name: str) -> Any:
-        live = self.live[name] if name in self.live else vars(builtins)[name]
-        self[name] = self.lifter.lift(live)
-        if self.may_be_rounded(live):
-            self[name] = self.defined(name, live, self[name])
-        return self[name]
-
-    def may_be_rounded(self, live: Any) -> bool:
-        """In a user's file a whole number may be too: `math.ceil(1 / (1 - 0.9))` is 11 in floats."""
-        if callable(live) or (_is_object(live) and type(live).__module__ != self.live.get("__name__")):
-            return False
-        is_users = not self.live.get("__name__", "").startswith("lemmacheck.")
-        return has_floats(live) or (is_users and any(isinstance(leaf, NUMBERS) for leaf in _state(live)))
-
-    def defined(self, name: str, live: Any, otherwise: Any, owner: str | None = None) -> Any:
-        """The exact value of a constant of the module, or of its class `owner`."""
-        cells = [source.source_of(self.filename)]
-        if "_ih" in self.live:  # IPython's history of cells
-            cells = []
-            for text in self.live["_ih"]:
-                with contextlib.suppress(SyntaxError):
-                    cells.append(source.parse(self.filename, text))
-        if definitions := [code for cell in cells for code in cell.definitions(name, owner)]:
-            del definitions[: max((i for i, code in enumerate(definitions) if code.is_afresh), default=0)]
-            named = [self.live.get(each) for code in definitions for each in code.plain.co_names]
-            if any(
-                _is_claim(each) or name_of(each).startswith("lemmacheck.checks")
-                for each in named
-                if callable(each)
-            ):
-                return otherwise  # a loop that checks a claim must not run again inside it
-            return self.recomputed(definitions, live, otherwise, name)
-        if has_floats(live):
-            for home in (
-                vars(each) for key, each in sys.modules.copy().items() if key.startswith(_REWRITTEN)
-            ):
-                if home.get(name) is live and source.source_of(home["__file__"]).definitions(name):
-                    return self.lifter.namespace(home, home["__file__"])[name]
-            for library in (math, np):
-                if vars(library).get(name) is live:
-                    return self.lifter.attribute(library, name)
-        return otherwise
-
-    def recomputed(
-        self,
-        codes: list[source.Written],
-        live: Any,
-        otherwise: Any,
-        name: str = "",
-        local: dict[str, Any] | None = None,
-    ) -> Any:
-        """The exact value of an expression, or of `name` after some statements, if that source gave `live`.
-
-        It did if the two differ only by rounding, or if the source gives `live` again in floats.
-        """
-
-        def run(pieces: list[Any], names: dict[str, Any], own: dict[str, Any]) -> Any:
-            for read in {each for piece in pieces for each in piece.co_names} - {name, *own}:
-                if isinstance(self.live.get(read), (list, dict, set, np.ndarray)):
-                    own[read] = names[read].copy()  # the source may change it, as `pop` does
-            results = [eval(piece, names, ChainMap(own, names)) for piece in pieces]
-            return own[name] if name else results[-1]
-
-        with contextlib.suppress(Exception):
-            value = run([code.exact for code in codes], self, self.lifter.lift(local or {}))
-            if _agrees(value, live):
-                return value
-            unbound = {key: item for key, item in self.live.items() if key != name}
-            if _agrees(run([code.plain for code in codes], unbound, dict(local or {})), live):
-                return value
-        return otherwise
 
 
 class Lifter:
@@ -261,7 +131,7 @@ class Lifter:
         if not isinstance(function, FunctionType) or function.__code__.co_filename == "<string>":
             return False
         live = function.__globals__
-        return type(live) is dict and (live is self.home or live.get("__name__", "").startswith(_REWRITTEN))
+        return type(live) is dict and (live is self.home or live.get("__name__", "").startswith(REWRITTEN))
 
     def _is_users(self, function: Any) -> bool:
         """The built-in papers wrap a function in `partial` so that it runs as plain Python."""
@@ -290,7 +160,7 @@ class Lifter:
         return self._function(value)
 
     def _function(self, value: Any) -> Any:
-        if _is_claim(value):  # one claim calls another
+        if is_claim(value):  # one claim calls another
             return self.lift(value.function)
         if hasattr(value, "is_kernel") or hasattr(value, "py_func"):
             return self.lift(value.__wrapped__)
@@ -353,41 +223,3 @@ class Lifter:
 
     def _deferred(self, function: Any) -> Callable[..., Any]:
         return lambda *arguments, **options: self.twin(function)(*arguments, **options)
-
-
-def indexable(x: Any) -> Any:
-    """A number as an array with no axes, which has the methods of NumPy's scalars."""
-    return objects(x).view(Array) if isinstance(x, NUMBERS) else x
-
-
-def _relate_all(*chain: Any) -> Any:
-    first = relate(*chain[:3])
-    return branches.conjunction(first, lambda: _relate_all(*chain[2:])) if len(chain) > 3 else first
-
-
-def _refuse(what: str) -> None:
-    raise Unsupported(f"{what} is not supported in an exact claim")
-
-
-RUNTIME: dict[str, Any] = {
-    f"_lc_{name}": function
-    for name, function in {
-        "decimal": functools.cache(lambda text: exact(Fraction(text))),
-        "divisor": el.divisor,
-        "power": raise_to,
-        "relate": relate,
-        "relate_all": _relate_all,
-        "not": logical_not,
-        "invert": el.invert,
-        "plain_truth": lambda x: bool(x) if isinstance(x, BOOLEANS) else x,
-        "refuse": _refuse,
-        "indexable": indexable,
-        "and": branches.conjunction,
-        "or": branches.disjunction,
-        "choose": branches.choose,
-        "is_open": branches.is_open,
-        "arms": branches.arms,
-        "assigned": branches.assigned,
-        "updated": branches.updated,
-    }.items()
-}

@@ -11,7 +11,8 @@ from gmpy2 import mpq
 
 from . import elementary as el
 from .array import apply_ufunc, objects
-from .numpy_functions import array, position_of_best, sort, total
+from .numpy_functions import array, total
+from .ordering import position_of_best, sort
 from .scalar import BOOLEANS, NUMBERS, RELATIONS, Scalar, both, compare, either, exact, negation, truth
 
 

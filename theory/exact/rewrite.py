@@ -1,6 +1,6 @@
 """Rewrites syntax so that literals, operators and branches go through the exact runtime.
 
-A call of `_lc_name` in the result is to the entry of that name in `lift.RUNTIME`.
+A call of `_lc_name` in the result is to the entry of that name in `runtime.RUNTIME`.
 """
 
 import ast
