@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from lemmacheck.checks.certify import Evaluation
 from lemmacheck.checks.floats import FloatScope, keeping_sides
-from lemmacheck.checks.program import Space
+from lemmacheck.checks.search.program import Space
 from lemmacheck.theory.statement import Chain, Unmet
 
 ALARM = 1e-9

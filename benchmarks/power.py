@@ -6,10 +6,10 @@ import time
 import zlib
 from pathlib import Path
 
-from lemmacheck.checks.attack import warm_up
 from lemmacheck.checks.executors import cores
 from lemmacheck.checks.profiles import PROFILES
-from lemmacheck.checks.search import Search
+from lemmacheck.checks.search.attack import warm_up
+from lemmacheck.checks.search.budgeting import Search
 from lemmacheck.theory import catalog
 
 from .mutants import mutants_of

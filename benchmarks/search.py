@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lemmacheck.checks.attack import attack
 from lemmacheck.checks.profiles import PROFILES
-from lemmacheck.checks.search import Search
+from lemmacheck.checks.search.attack import attack
+from lemmacheck.checks.search.budgeting import Search
 from lemmacheck.theory import catalog
 
 from .peers import hill_climber, hypothesis_alone

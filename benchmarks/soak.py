@@ -4,9 +4,9 @@ import multiprocessing
 import os
 from pathlib import Path
 
-from lemmacheck.checks.attack import attack, warm_up
 from lemmacheck.checks.executors import cores
 from lemmacheck.checks.profiles import PROFILES
+from lemmacheck.checks.search.attack import attack, warm_up
 from lemmacheck.theory import catalog
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -14,8 +14,8 @@ from ..impl.families import FAMILIES
 from ..theory.claim import Claim
 from ..theory.domains import Fields
 from ..theory.structured import TVMDPs
-from . import climbing
-from .program import Space
+from .search import climbing
+from .search.program import Space
 from .strategies import tvmdps
 
 GRIDS = (1, 2, 4, 10, 0, 0, 0, 0, 0, 0, 0, 0)

@@ -27,7 +27,7 @@ def cores() -> int:
 def local(jobs: int) -> Iterator[Submit]:
     from pebble import ProcessPool
 
-    from .attack import warm_up
+    from .search.attack import warm_up
 
     warm_up()  # once, before the workers share it
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -12,13 +12,13 @@ from ..theory.claim import Claim
 from ..theory.conclusion import STATEMENT, Entry, Link, links_of
 from ..theory.domains import Fields
 from ..theory.statement import Frequency, Notes, Unmet
-from .attack import CUT_SHORT
-from .climbing import RATIO_BINS
 from .drawing import explore, instances
-from .evidence import link_outcome
 from .floats import InFloats
 from .profiles import Profile
 from .results import Failure, Outcome, Plot, PremiseCount, SizeResult
+from .search.attack import CUT_SHORT
+from .search.climbing import RATIO_BINS
+from .search.evidence import link_outcome
 
 RISK = 1e-3
 """The chance that a true probability lies above its Clopper-Pearson bound."""

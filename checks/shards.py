@@ -52,12 +52,12 @@ def shards_of(claim: Claim, settings: Settings) -> list[Shard]:
 
 
 def _evidence(claim: Claim, shard: Shard) -> list[Outcome]:
-    from .attack import attack, mark_needed_premises
+    from .search.attack import attack, mark_needed_premises
 
     profile = profile_named(shard.settings.profile)
     seed = [shard.settings.seed, zlib.crc32(claim.function.__name__.encode()), shard.number]
     if shard.kind == "proof":
-        from .proofs import prove
+        from .proof.prover import prove
 
         return prove(claim, profile.proving, min(shard.seconds or math.inf, profile.patience / 10))
     if claim.numerical:

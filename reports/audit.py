@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..checks import audit as checks
-from ..checks.audit_results import Audit, Row, Section
+from ..checks.audit import auditing as checks
+from ..checks.audit.results import Audit, Row, Section
 from ..theory.claim import Claim
 from . import audit_phrases as words
 from . import terminal

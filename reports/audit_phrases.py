@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpfr, mpq
 
-from ..checks.audit_results import Audit, Comparison, Row, Section
+from ..checks.audit.results import Audit, Comparison, Row, Section
 from ..impl.skip.regret import CONFIDENCE
 from . import phrases
 

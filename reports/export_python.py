@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from ..checks.proof_formulas import COMPARISONS
+from ..checks.proof.formulas import COMPARISONS
 from ..theory.domains import Block
 from ..theory.exact import tape as op
 from ..theory.exact.enclosure import PRECISIONS, Missing, ends

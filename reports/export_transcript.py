@@ -10,7 +10,7 @@ import numpy as np
 
 from ..checks.certify import Judged
 from ..checks.instances import from_document
-from ..checks.proof_formulas import COMPARISONS, Formulas, has_rounded_bound
+from ..checks.proof.formulas import COMPARISONS, Formulas, has_rounded_bound
 from ..checks.results import Witness
 from ..impl.errors import InputError
 from ..theory.claim import Claim

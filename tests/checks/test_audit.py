@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lemmacheck.checks import audit_histories, check
-from lemmacheck.checks.audit import audit
+from lemmacheck.checks import check
+from lemmacheck.checks.audit import histories
+from lemmacheck.checks.audit.auditing import audit
 from lemmacheck.checks.certificates import write_certificates
 from lemmacheck.impl.errors import ClaimError, InputError
 from lemmacheck.impl.skip.regret import exact_regret, simulated_regret
@@ -251,10 +252,10 @@ def test_an_estimate_is_within_its_margin_of_the_exact_value(monkeypatch):
         found = audit("skip/theorem-1-repaired-proof:lemma-3", model, values={"every": 3}, seed=seed)
         return found.sections[0].links[0].sides
 
-    monkeypatch.setattr(audit_histories, "MOST_EXACT_PLANS", 10**4)
+    monkeypatch.setattr(histories, "MOST_EXACT_PLANS", 10**4)
     exact = slack()
-    monkeypatch.setattr(audit_histories, "MOST_EXACT_WORK", 0)
-    monkeypatch.setattr(audit_histories, "MOST_RUNS_IN_BATCH", 4)
+    monkeypatch.setattr(histories, "MOST_EXACT_WORK", 0)
+    monkeypatch.setattr(histories, "MOST_RUNS_IN_BATCH", 4)
     estimates = [slack(seed) for seed in range(10)]
     assert exact.error is None and all(0 < each.error < exact.slack / 4 for each in estimates)
     assert sum(abs(each.slack - exact.slack) <= each.error for each in estimates) >= 9

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
-from lemmacheck.checks import check, proof_z3
+from lemmacheck.checks import check
 from lemmacheck.checks.certify import Evaluation
 from lemmacheck.checks.instances import from_document
 from lemmacheck.checks.profiles import PROFILES
-from lemmacheck.checks.proofs import prove
+from lemmacheck.checks.proof import by_z3
+from lemmacheck.checks.proof.prover import prove
 from lemmacheck.checks.shards import Settings, Shard, outcome_of, run_shard, shards_of
 from lemmacheck.theory import (
     Integers,
@@ -312,7 +313,7 @@ def test_a_solver_that_does_not_answer_is_stopped_and_proves_nothing(monkeypatch
         started.append(start(["sleep", "600"], **options))
         return started[-1]
 
-    monkeypatch.setattr(proof_z3.subprocess, "Popen", silent)
+    monkeypatch.setattr(by_z3.subprocess, "Popen", silent)
     assert prove(premise_that_excludes_zero, 1e7, seconds=1)[0].proved_sizes == []
     assert [process.poll() is not None for process in started] == [True]
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from lemmacheck import reports
-from lemmacheck.checks.attack import attack
 from lemmacheck.checks.certificates import read_certificate
 from lemmacheck.checks.certify import Evaluation
 from lemmacheck.checks.instances import from_document
 from lemmacheck.checks.profiles import PROFILES
-from lemmacheck.checks.proofs import prove
+from lemmacheck.checks.proof.prover import prove
+from lemmacheck.checks.search.attack import attack
 from lemmacheck.theory import catalog
 
 CERTIFICATES = sorted((Path(reports.__file__).parent / "findings").rglob("*.json"))

@@ -5,9 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lemmacheck.checks import check, climbing
+from lemmacheck.checks import check
 from lemmacheck.checks.instances import from_document, to_document
-from lemmacheck.checks.program import Space
+from lemmacheck.checks.search import climbing
+from lemmacheck.checks.search.program import Space
 from lemmacheck.impl.errors import ClaimError, InputError
 from lemmacheck.theory import (
     PSD,

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from numpy.linalg import norm
 from scipy import special
 
-from lemmacheck.checks.program import FloatOracle
+from lemmacheck.checks.search.program import FloatOracle
 from lemmacheck.theory import Reals, calc, forall
 from lemmacheck.theory.exact.enclosure import ends
 from lemmacheck.theory.exact.scalar import node_of

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..theory.claim import Claim, forall
-from ..theory.domains import Reals
+from ...theory.claim import Claim, forall
+from ...theory.domains import Reals
+from ..results import Outcome, SizeResult
 from . import climbing
+from .budgeting import Search
 from .evidence import Target
-from .results import Outcome, SizeResult
-from .search import Search
 from .shrinking import simplify
 
 CUT_SHORT = "The search was cut short by the time limit."

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import f2q, mpfr, mpq
 
-from ..impl.errors import ClaimError
-from ..theory.claim import Claim
-from ..theory.conclusion import Entry
-from ..theory.domains import Fields
-from ..theory.exact.scalar import node_of, truth
-from ..theory.exact.tape import Tape, Undefined
-from ..theory.tracing import Instance, Placed, Trace, instance_at, record, recordable_layout
+from ...impl.errors import ClaimError
+from ...theory.claim import Claim
+from ...theory.conclusion import Entry
+from ...theory.domains import Fields
+from ...theory.exact.scalar import node_of, truth
+from ...theory.exact.tape import Tape, Undefined
+from ...theory.tracing import Instance, Placed, Trace, instance_at, record, recordable_layout
 from . import interpreter, moves, scoring
 
 _RELATIONS = {

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..impl.compiled import options
+from ...impl.compiled import options
 from .interpreter import U
 
 START, SIZE, ROW, SIMPLEX, INTEGER, AXES, SHAPE = range(7)

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ..impl.errors import InputError
-from ..impl.model import SMALL_MODEL, TVMDP
-from ..theory.claim import Claim
-from ..theory.conclusion import Link, links_of
-from ..theory.domains import Block, Domain, Fields, Scope, Unknown
-from ..theory.exact.array import wrap
-from ..theory.statement import Notes, Unmet
-from ..theory.structured import TVMDPs
-from ..theory.tracing import Instance, evaluate
-from .audit_histories import Histories
-from .audit_instance import Fit
-from .audit_results import Comparison, Premise, Row, Section, Status, losses, section_of
-from .certify import Evaluation, Judged
-from .floats import InFloats
-from .numerical import measure_link, plain
+from ...impl.errors import InputError
+from ...impl.model import SMALL_MODEL, TVMDP
+from ...theory.claim import Claim
+from ...theory.conclusion import Link, links_of
+from ...theory.domains import Block, Domain, Fields, Scope, Unknown
+from ...theory.exact.array import wrap
+from ...theory.statement import Notes, Unmet
+from ...theory.structured import TVMDPs
+from ...theory.tracing import Instance, evaluate
+from ..certify import Evaluation, Judged
+from ..floats import InFloats
+from ..numerical import measure_link, plain
+from .histories import Histories
+from .instance import Fit
+from .results import Comparison, Premise, Row, Section, Status, losses, section_of
 
 TOLERANCE = 1e-7
 """For an exact claim that has to run in floats."""

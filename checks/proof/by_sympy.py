@@ -9,10 +9,10 @@ from typing import Any
 
 from sympy import QQ, ring
 
-from ..theory.exact import tape as op
-from ..theory.tracing import Placed
-from .proof_budget import Budget
-from .proof_formulas import Declined, Formulas
+from ...theory.exact import tape as op
+from ...theory.tracing import Placed
+from .budget import Budget
+from .formulas import Declined, Formulas
 
 BASE = 256
 """Distinct monomials are distinct powers of z only while their degrees stay below this."""

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..impl.errors import InputError
-from ..impl.model import TVMDP
-from ..impl.skip.certified import most_histories
-from ..impl.skip.histories import Outcome
-from ..impl.skip.regret import MOST_WORK_FOR_BOUNDS, margin
-from ..impl.skip.sampling import Sampled, pooled, sampled_outcomes
-from ..impl.skip.settings import Settings
-from ..theory.claim import Claim
+from ...impl.errors import InputError
+from ...impl.model import TVMDP
+from ...impl.skip.certified import most_histories
+from ...impl.skip.histories import Outcome
+from ...impl.skip.regret import MOST_WORK_FOR_BOUNDS, margin
+from ...impl.skip.sampling import Sampled, pooled, sampled_outcomes
+from ...impl.skip.settings import Settings
+from ...theory.claim import Claim
 
 BATCHES = 6
 ROUNDING = 1e-12

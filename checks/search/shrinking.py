@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from gmpy2 import f2q, mpfr, mpq
 
+from ..certify import Evaluation
 from . import climbing, scoring
-from .certify import Evaluation
+from .budgeting import NODE_COST, TRACE_COST, Plan, Search
 from .evidence import Target
-from .search import NODE_COST, TRACE_COST, Plan, Search
 from .sites import Site
 
 GRIDS = (1, 2, 4, 10)

@@ -7,7 +7,7 @@ within a band by their distance from being valid.
 
 import numpy as np
 
-from ..impl.compiled import options
+from ...impl.compiled import options
 from .interpreter import U
 
 # A sink is (role, relation, register of the smaller side, register of the larger side, premise).

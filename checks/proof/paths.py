@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from ..theory.claim import Claim
-from ..theory.domains import Block
-from ..theory.exact import tape as op
-from ..theory.exact.enclosure import Evaluator
-from ..theory.exact.tape import Tape, Undecided, Undefined
-from ..theory.statement import notes
-from ..theory.tracing import Trace, layout, record
-from .proof_formulas import Declined, Formulas, has_rounded_bound
-from .proof_z3 import Answer, Solver
+from ...theory.claim import Claim
+from ...theory.domains import Block
+from ...theory.exact import tape as op
+from ...theory.exact.enclosure import Evaluator
+from ...theory.exact.tape import Tape, Undecided, Undefined
+from ...theory.statement import notes
+from ...theory.tracing import Trace, layout, record
+from .by_z3 import Answer, Solver
+from .formulas import Declined, Formulas, has_rounded_bound
 
 TRACE_COST, NODE_COST = 3000, 25
 MOST_PATHS = 256

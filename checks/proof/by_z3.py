@@ -16,11 +16,11 @@ from typing import Any, Literal, NamedTuple
 
 from gmpy2 import mpq
 
-from ..impl.errors import LemmacheckError
-from ..theory.exact import tape as op
-from ..theory.exact.enclosure import Missing, ends
-from .proof_budget import Budget
-from .proof_formulas import Declined, Formulas
+from ...impl.errors import LemmacheckError
+from ...theory.exact import tape as op
+from ...theory.exact.enclosure import Missing, ends
+from .budget import Budget
+from .formulas import Declined, Formulas
 
 CALL_COST, LINE_COST = 4000, 20
 STALLED = 50_000

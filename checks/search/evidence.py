@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..theory.claim import Claim
-from ..theory.conclusion import STATEMENT, Link
-from ..theory.exact.enclosure import ends
-from ..theory.statement import Notes
+from ...theory.claim import Claim
+from ...theory.conclusion import STATEMENT, Link
+from ...theory.exact.enclosure import ends
+from ...theory.statement import Notes
+from ..certify import Evaluation
+from ..results import Outcome, PremiseCount
 from . import climbing
-from .certify import Evaluation
 from .program import Space
-from .results import Outcome, PremiseCount
 
 CLEAR_GAP = 1e-6
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..theory.exact.scalar import Known, compare
-from ..theory.statement import Unmet
-from ..theory.tracing import Trace
+from ...theory.exact.scalar import Known, compare
+from ...theory.statement import Unmet
+from ...theory.tracing import Trace
 from .program import Program, Space, compile_links
 
 MOST_PATHS_KEPT = 16

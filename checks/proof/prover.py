@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..impl.errors import ClaimError
-from ..theory.claim import Claim
-from ..theory.conclusion import STATEMENT, Link
-from ..theory.exact import tape as op
-from ..theory.tracing import Instance, unflatten
-from .certify import Evaluation
-from .proof_abstraction import generalised
-from .proof_budget import Budget, Exhausted
-from .proof_formulas import Declined
-from .proof_paths import NODE_COST, Path, Paths
-from .proof_z3 import Solver
-from .results import Outcome
-from .sizes import combinations
+from ...impl.errors import ClaimError
+from ...theory.claim import Claim
+from ...theory.conclusion import STATEMENT, Link
+from ...theory.exact import tape as op
+from ...theory.tracing import Instance, unflatten
+from ..certify import Evaluation
+from ..results import Outcome
+from ..sizes import combinations
+from .abstraction import generalised
+from .budget import Budget, Exhausted
+from .by_z3 import Solver
+from .formulas import Declined
+from .paths import NODE_COST, Path, Paths
 
 MOST_FAILURES = 2
 """A link is given up after this many sizes, none larger than another all round, at which it was not proved."""
@@ -56,7 +56,7 @@ class Prover:
 
     @functools.cached_property
     def _expansion(self) -> Any:
-        from .proof_sympy import Expansion
+        from .by_sympy import Expansion
 
         return Expansion(self.formulas, self.paths.blocks, self.paths.solver.budget)
 

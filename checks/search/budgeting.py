@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..theory.claim import Claim
-from ..theory.conclusion import STATEMENT
-from ..theory.statement import Unmet
-from ..theory.structured import TVMDPs
+from ...theory.claim import Claim
+from ...theory.conclusion import STATEMENT
+from ...theory.statement import Unmet
+from ...theory.structured import TVMDPs
+from ..floats import InFloats
+from ..sizes import combinations, survey_order
 from . import climbing, scoring
 from .evidence import Evidence, Target
-from .floats import InFloats
 from .program import Program, Space
 from .sites import Site
-from .sizes import combinations, survey_order
 from .walking import walk
 
 # What other work costs, in operations of the float interpreter.
@@ -216,7 +216,7 @@ class Search:
 
     def _drawn_by_hypothesis(self, site: Site) -> np.ndarray:
         """Points whose models come from the families of `strategies`."""
-        from .drawing import with_drawn_models
+        from ..drawing import with_drawn_models
 
         if len(self._models) < 3 and site.rank not in self._models:
             points = np.array([self._fresh(site) for _ in range(8)])

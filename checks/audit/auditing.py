@@ -7,21 +7,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..impl.errors import ClaimError, InputError
-from ..impl.model import SMALL_MODEL
-from ..theory import catalog
-from ..theory.claim import Claim
-from ..theory.conclusion import STATEMENT
-from ..theory.exact.places import explain
-from . import audit_instance
-from .audit_evaluation import evaluated, exact_section
-from .audit_histories import Histories, can_be_listed, runs_algorithm
-from .audit_instance import Fit, Given
-from .audit_results import Audit, Comparison, Role, Row, Section, section_of
-from .certify import Evaluation
-from .instances import from_document
-from .results import Outcome
-from .shards import check
+from ...impl.errors import ClaimError, InputError
+from ...impl.model import SMALL_MODEL
+from ...theory import catalog
+from ...theory.claim import Claim
+from ...theory.conclusion import STATEMENT
+from ...theory.exact.places import explain
+from ..certify import Evaluation
+from ..instances import from_document
+from ..results import Outcome
+from ..shards import check
+from .evaluation import evaluated, exact_section
+from .histories import Histories, can_be_listed, runs_algorithm
+from .instance import Fit, Given, read, schedules
+from .results import Audit, Comparison, Role, Row, Section, section_of
 
 ATTEMPTS = ("quick", "quick", "quick", "ci")
 
@@ -124,8 +123,8 @@ def _evaluator(root: Claim, given: Given, seed: int, exact: bool) -> Callable[[C
 
 def _require_taken(values: dict[str, Any], claims: list[Claim]) -> None:
     names = list(dict.fromkeys(name for claim in claims for name in (*claim.sizes, *claim.domains)))
-    schedules = ("updates", "every") if any(map(audit_instance.schedules, claims)) else ()
-    for name in values.keys() - {*names, *schedules}:
+    options = ("updates", "every") if any(map(schedules, claims)) else ()
+    for name in values.keys() - {*names, *options}:
         raise InputError(f"{claims[0].id} has no use for {name}; its variables are {', '.join(names)}")
 
 
@@ -182,7 +181,7 @@ def audit(
     if on is not None or values:
         if profile:
             raise InputError("--profile is for a search, and an instance is given; leave one of them out")
-        given = audit_instance.read(on, horizon, values or {})
+        given = read(on, horizon, values or {})
         _require_taken(given.values, [each for each, *_ in family])
     elif horizon is not None or exact:
         raise InputError("--horizon and --exact are for a model; name one with --on")

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from ..impl.compiled import kernel, options
-from ..theory.exact.linalg import LARGEST_SPECTRUM
-from ..theory.exact.tape import (
+from ...impl.compiled import kernel, options
+from ...theory.exact.linalg import LARGEST_SPECTRUM
+from ...theory.exact.tape import (
     ABS,
     ADD,
     ARITY,

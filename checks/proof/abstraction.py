@@ -4,8 +4,8 @@ A step such as |(p - q) . V| <= TV(p, q) span(V) is true of any V, and Z3 settle
 where it would be lost in the polynomial that V really is. What holds for any V holds for that one.
 """
 
-from ..theory.exact import tape as op
-from .proof_formulas import COMPARISONS, Formulas
+from ...theory.exact import tape as op
+from .formulas import COMPARISONS, Formulas
 
 
 def _is_nonlinear(formulas: Formulas, node: int) -> bool:

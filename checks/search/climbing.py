@@ -6,7 +6,7 @@ the climbers stops and the rest take over their lanes, so a climb starts wide an
 
 import numpy as np
 
-from ..impl.compiled import kernel
+from ...impl.compiled import kernel
 from .interpreter import execute
 from .moves import below, draw, leap, mutate, plain, repair_all, uniform
 from .scoring import (

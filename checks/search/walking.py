@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..theory.conclusion import Entry, links_of
-from ..theory.statement import Notes
+from ...theory.conclusion import Entry, links_of
+from ...theory.statement import Notes
+from ..floats import InFloats
 from . import climbing
-from .floats import InFloats
 from .program import Space
 
 ALARM = 1e-9

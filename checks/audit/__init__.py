@@ -1,0 +1,1 @@
+"""A proof link by link, at each link's worst case or on a given instance."""

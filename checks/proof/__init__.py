@@ -1,0 +1,1 @@
+"""Proofs for all values at one size, by SymPy and Z3."""

@@ -1,0 +1,1 @@
+"""The search for a violation. It runs in floats, and only proposes."""
