@@ -47,7 +47,7 @@ class Observer:
             value_excess=np.array([each.value_excess if adversarial else [0.0] for each in both]).T.copy(),
         )
         self.limits = np.array([[each.cost_deviation, each.transition_deviation] for each in both]).T.copy()
-        width = min(most, 256 if c.size <= 256 else 128)
+        width = min(most, 512 if c.size <= 32 else 256 if c.size <= 256 else 128)
         self.tile = empty_tile(P, c, z.start, width)
         self.sums = monitors.Sums(*map(np.zeros, [c.shape] * 6 + [(z.H, z.S)] * 2 + [monitors.SUMMED]))
         self.seen = np.zeros((*c.shape, z.S + 2))

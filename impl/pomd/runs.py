@@ -145,7 +145,7 @@ def _stretch(z: Setting, everywhere: bool, compiled: bool) -> int:
             f"Algorithm 3 would take {work:.1e} operations an episode, and the limit is {MOST_WORK:.0e}. "
             f"Shorten the horizon{remedy}."
         )
-    cached = min(max(2**18 // pairs // 256 * 256, 256), 8192 if compiled else 256) if pairs <= 10_000 else 16
+    cached = min(max(2**18 // pairs // 256 * 256, 256), 16384 if compiled else 256) if pairs <= 10_000 else 16
     return min(z.K, cached, max(2 * 10**9 // work, 1))
 
 
