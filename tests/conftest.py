@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -22,6 +23,8 @@ def claims_file(tmp_path):
 
 @pytest.fixture
 def command():
+    """The installed command. It can be interrupted even where the suite was started with Ctrl-C ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return [str(Path(sys.executable).with_name("lemmacheck"))]
 
 
