@@ -8,6 +8,8 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
+from .errors import InputError
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _registered: set[FunctionType] = set()
@@ -78,8 +80,13 @@ def _dispatcher(function: FunctionType) -> Any:
     config.CACHE_DIR = str(Path(users_folder or platformdirs.user_cache_dir("lemmacheck"), digest))
     try:
         dispatcher: Any = numba.njit(cache=True, **_options(function))(function)
+    except RuntimeError:  # numba found no folder that it can write to
+        raise InputError(
+            f"compiled code cannot be saved in {config.CACHE_DIR}; set NUMBA_CACHE_DIR to a writable folder"
+        ) from None
     finally:
         config.CACHE_DIR = users_folder
     if not any(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}-*.nbi")):
-        logging.getLogger("lemmacheck").warning("Compiling %s; this happens once.", function.__name__)
+        name = f"{function.__module__.removeprefix('lemmacheck.')}.{function.__name__}"
+        logging.getLogger("lemmacheck").warning("Compiling %s; this happens once.", name)
     return dispatcher

@@ -1,0 +1,41 @@
+"""Compiled code is announced once and kept; where it cannot be kept, the remedy is named."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import pytest
+
+from lemmacheck.impl.compiled import kernel
+from lemmacheck.impl.errors import InputError
+
+PROGRAM = """
+from lemmacheck.impl.compiled import kernel
+@kernel
+def double(x):
+    return 2 * x
+print(double(21))
+"""
+
+
+def test_compiling_is_announced_the_first_time_only(tmp_path):
+    (tmp_path / "double.py").write_text(PROGRAM)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    first, second = (
+        subprocess.run(
+            [sys.executable, tmp_path / "double.py"], env=environment, capture_output=True, text=True
+        )
+        for _ in range(2)
+    )
+    assert first.stdout == second.stdout == "42\n"
+    assert "Compiling" in first.stderr and not second.stderr
+
+
+def test_having_nowhere_to_keep_code_is_bad_input(monkeypatch):
+    def refuse(**_):
+        raise RuntimeError("cannot cache function")
+
+    monkeypatch.setattr(numba, "njit", refuse)
+    with pytest.raises(InputError, match="NUMBA_CACHE_DIR"):
+        kernel(lambda: 1)()
