@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,14 @@ from ..checks.results import Outcome, Results
 from . import charts, dependencies, dossier, formulas, overview, phrases
 
 TEMPLATES = Path(__file__).parent / "templates"
+_ROUNDED = re.compile(r"~(?=-?\d)")
+"""The mark of a rounded number, which in small type would pass for a minus sign."""
 
 
 def _printable(value: Any) -> Any:
-    is_plain = isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable()
-    return phrases.printable(value) if is_plain else value
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return _ROUNDED.sub("≈", value if value.isprintable() else phrases.printable(value))
 
 
 def _certificate(outcome: Outcome) -> str:

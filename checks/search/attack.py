@@ -3,14 +3,17 @@
 from typing import Any
 
 from ...theory.claim import Claim, forall
+from ...theory.conclusion import STATEMENT
 from ...theory.domains import Reals
 from ..results import Outcome, SizeResult
 from . import climbing
 from .budgeting import Search
 from .evidence import Target
-from .shrinking import simplify
+from .shrinking import SLACK, as_high_and_plainer, simplify
 
 CUT_SHORT = "The search was cut short by the time limit."
+MOST_TO_MAKE_PLAIN = 200
+"""Nobody reads a closest approach that has more numbers than this."""
 
 
 def _certify_summits(search: Search, target: Target) -> None:
@@ -18,13 +21,17 @@ def _certify_summits(search: Search, target: Target) -> None:
     summits = [(site, site.summits[target.name]) for site in search.sites if target.name in site.summits]
     summits.sort(key=lambda pair: -round(pair[1].score, 9))
     for site, summit in summits[:3]:
-        for error in (1e-3, 1e-7, 1e-12, 0) if summit.point is not None else ():
-            assert summit.point is not None
-            evaluation = search.evidence.evaluate(site.space, summit.point, error)
-            search.evidence.adopt(evaluation, site.rank, summit.point)
+        if summit.point is None:
+            continue
+        attempts = [(summit.point, error) for error in (1e-3, 1e-7, 1e-12, 0)]
+        if target.name == STATEMENT and site.space.length <= MOST_TO_MAKE_PLAIN:
+            attempts.insert(0, (as_high_and_plainer(search, site, target, summit.point), 1e-12))
+        for point, error in attempts:
+            evaluation = search.evidence.evaluate(site.space, point, error)
+            search.evidence.adopt(evaluation, site.rank, point)
             if evaluation.finding(target.name) in ("holds", "tie", "broken"):
                 target.approach(evaluation)
-                if evaluation.judged(target.name).severity[1] >= max(summit.score, -1) - 1e-7:
+                if evaluation.judged(target.name).severity[1] >= max(summit.score, -1) - SLACK:
                     return
 
 

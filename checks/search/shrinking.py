@@ -12,6 +12,7 @@ from .budgeting import NODE_COST, TRACE_COST, Plan, Search
 from .evidence import Target
 from .sites import Site
 
+SLACK = 1e-6
 GRIDS = (1, 2, 4, 10)
 ERRORS = (0.5, 0.1, 1e-2, 1e-3, 1e-5, 1e-8)
 
@@ -38,7 +39,7 @@ def _simpler_numbers(x: float, low: float, high: float, integer: bool) -> Iterat
 
 
 def _descend(site: Site, point: np.ndarray, violates: Callable[[np.ndarray], bool]) -> np.ndarray:
-    """Replaces each number or distribution by the shortest that keeps the violation, twice over."""
+    """Replaces each number or distribution by the shortest that `violates` accepts, twice over."""
     space = site.space
     for _ in range(2):
         for each, (low, high) in zip(space.blocks, space.bounds, strict=True):
@@ -57,6 +58,24 @@ def _descend(site: Site, point: np.ndarray, violates: Callable[[np.ndarray], boo
                         point = trial
                         break
     return point
+
+
+def _scorer(search: Search, site: Site, target: Target, point: np.ndarray) -> Callable[[np.ndarray], float]:
+    """Scores single points in floats, on the path of `point`."""
+    if not site.one_path:
+        search.trace(site, point)
+    program, floor = site.programs.get(target.name), site.summit(target.name).floor
+    if program is None:
+        return lambda trial: -math.inf
+    unmet = np.zeros(len(program.premises), int)
+    return lambda trial: climbing.score_of(program.arrays, program.registers, trial, floor, unmet)
+
+
+def as_high_and_plainer(search: Search, site: Site, target: Target, point: np.ndarray) -> np.ndarray:
+    """A point with the same score, but for `SLACK`, in which the numbers that do not matter are plain."""
+    score_at = _scorer(search, site, target, point)
+    least = max(score_at(point), -1) - SLACK / 2
+    return _descend(site, point, lambda trial: score_at(trial) >= least)
 
 
 def simplify(search: Search, target: Target, budget: float) -> Evaluation | None:
@@ -81,15 +100,10 @@ def simplify(search: Search, target: Target, budget: float) -> Evaluation | None
             point, best = found, evaluation
             break
 
-    search.trace(site, point)
-    program, floor = site.programs.get(target.name), site.summits[target.name].floor
-    if program is None:
-        return best
+    score_at = _scorer(search, site, target, point)
 
     def violates(trial: np.ndarray, exactly: bool) -> bool:
-        score = climbing.score_of(
-            program.arrays, program.registers, trial, floor, np.zeros(len(program.premises), int)
-        )
+        score = score_at(trial)
         if score < scoring.ESCAPED or (score > 0 and (exactly or score < 1e-9)):
             return search.spent < end + budget and certified(trial) is not None
         return score > 0

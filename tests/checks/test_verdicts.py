@@ -42,6 +42,11 @@ def test_a_refutation_has_a_plain_witness_and_the_worst_one():
     assert (outcome.printed_constant, outcome.best_constant) == (1.5, 5)
 
 
+def test_the_closest_approach_is_plain_where_its_numbers_do_not_matter():
+    claim = forall(x=Reals(3, low=0, high=1))(lambda x: x[0] * (1 - x[0]) + 0.001 * x[1] <= 1 + x[2] - x[2])
+    assert quick(claim).worst.instance == {"x": ["1/2", "1", "0"]}
+
+
 def test_equality_refutes_a_strict_claim():
     assert quick(unit(lambda x: x * (1 - x) < 1 / 4)).simplest.instance == {"x": "1/2"}
     assert quick(unit(lambda x: x * (2 - 3 * x) < 1 / 3)).simplest.instance == {"x": "1/3"}
