@@ -74,6 +74,17 @@ FUNCTIONS[np.vecdot] = lambda a, b, axis=-1: total(array(a) * array(b), axis)
 FUNCTIONS[np.real] = lambda x: x
 
 
+_subtracting = FUNCTIONS[np.diff]
+
+
+@stands_for(np.diff)
+def diff(x: Any, n: int = 1, axis: int = -1, **ends: Any) -> Any:
+    """On a mask, as in NumPy, it is true where neighbours differ."""
+    steps = _subtracting(x, n, axis, **ends)
+    is_mask = all(isinstance(entry, BOOLEANS) for each in (x, *ends.values()) for entry in objects(each).flat)
+    return (steps % 2).astype(bool) if is_mask and steps.size else steps
+
+
 @stands_for(np.einsum)
 def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
     return wrap(np.einsum(subscripts, *map(objects, operands)))

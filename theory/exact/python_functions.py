@@ -69,7 +69,8 @@ def _quantifier(join: Callable[[Any, Any], Any], settled_by: bool) -> Callable[[
 
 def _float(x: Any = 0) -> Any:
     if isinstance(x, str):
-        return mpq(x.strip()) if math.isfinite(float(x)) else exact(float(x))
+        is_typed = sum(map(str.isdigit, x)) < 15  # a longer text is likely a float that was printed
+        return mpq(x.strip()) if is_typed and math.isfinite(float(x)) else exact(float(x))
     return objects(x).item() + 0
 
 

@@ -206,6 +206,7 @@ EXPRESSIONS = [
     ),
     lambda x, M: np.fromfunction(lambda i, j: 1 / (i + j + 1), (3, 3)) * (np.finfo(float).bits / 64) + M,
     lambda x, M: x[min(range(3), key=lambda i: M[i].sum())] + max(x, key=abs),
+    lambda x, M: np.diff(M > 0).sum() + np.diff(x > 0, n=2) + np.diff(x > 0, prepend=0).sum() + float("0.1"),
     filled,
     merged_arms,
     jumps,
