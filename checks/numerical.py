@@ -15,10 +15,9 @@ from ..theory.statement import Frequency, Notes, Unmet
 from .drawing import explore, instances
 from .floats import InFloats
 from .profiles import Profile
-from .results import Failure, Outcome, Plot, PremiseCount, SizeResult
+from .results import Failure, Outcome, Plot, PremiseCount, SizeResult, link_outcome
 from .search.attack import CUT_SHORT
 from .search.climbing import RATIO_BINS
-from .search.evidence import link_outcome
 
 RISK = 1e-3
 """The chance that a true probability lies above its Clopper-Pearson bound."""

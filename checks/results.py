@@ -10,9 +10,11 @@ from msgspec import Struct, field
 from ..impl.errors import InputError
 from ..impl.files import write_atomically
 from ..theory.claim import Verdict
+from ..theory.conclusion import Link
 
 FORMAT = 1
 LARGEST_FILE = 200 * 2**20
+LONGEST_FRACTION = 24
 
 Number = str | list[str]
 """A fraction such as "1/3", or an enclosure [low, high] of two."""
@@ -88,9 +90,16 @@ class Failure(Struct):
     quantities: dict[str, Any]
 
 
-def _brief(side: Number) -> str:
-    text = side if isinstance(side, str) else side[0]
-    return text if text is side and len(text) <= 24 else f"~{mpfr(mpq(text)):.8g}"
+def number(value: Number, digits: int = 8) -> str:
+    """A fraction where it is exact and short; otherwise a decimal after a "~"."""
+    if isinstance(value, str) and len(value) <= LONGEST_FRACTION:
+        return value
+    return f"~{mpfr(mpq(value if isinstance(value, str) else value[0]), 256):.{digits}g}"
+
+
+def is_expected(verdict: str, expected: str | None) -> bool:
+    """A proof meets the expectation `held`."""
+    return expected in (None, "held" if verdict == "proved" else verdict)
 
 
 class Outcome(Struct, kw_only=True):
@@ -163,19 +172,23 @@ class Outcome(Struct, kw_only=True):
 
     @property
     def as_expected(self) -> bool:
-        own = self.expected in (None, "held" if self.verdict == "proved" else self.verdict)
-        return own and all(link.as_expected for link in self.links)
+        return is_expected(self.verdict, self.expected) and all(link.as_expected for link in self.links)
 
     def __repr__(self) -> str:
         """The verdict in a line. `reports.terminal.details` gives all that was found."""
         parts = [self.verdict + ("" if self.as_expected else ", not as expected")]
         if witness := self.simplest:
-            sides = (_brief(witness.lhs), witness.relation, _brief(witness.rhs))
+            sides = (number(witness.lhs), witness.relation, number(witness.rhs))
             parts.append(f"{' '.join(sides)} is false" + (f" at link {witness.link}" if witness.link else ""))
         elif self.verdict in ("held", "proved"):
             parts.append(f"{self.evaluations:,} valid instances")
             parts += [] if self.tightness is None else [f"tightness {self.tightness:.5g}"]
         return f"<{self.id}: {'; '.join(filter(None, [*parts, self.message]))}>"
+
+
+def link_outcome(link: Link, simplest: Witness | None = None) -> Outcome:
+    """The outcome of a link as a shard reports it, under the link's own name."""
+    return Outcome(id=link.name, summary=link.why, place=link.at, expected=link.expect, simplest=simplest)
 
 
 class Results(Struct, kw_only=True):

@@ -17,7 +17,7 @@ from ..theory.structured import Near, Policies, TVMDPs
 from . import advice
 from .certify import Evaluation
 from .instances import from_document
-from .results import Origin, Outcome, PremiseCount, SizeResult, Witness
+from .results import Origin, Outcome, PremiseCount, SizeResult, Witness, link_outcome
 from .sizes import weight
 
 LEAST_VALID_SHARE = 1e-3
@@ -216,16 +216,8 @@ def evidence_from(claim: Claim, document: dict[str, Any], origin: Origin) -> lis
     """A shard's worth of evidence from one instance that did not come from the search."""
     plain = {name: _texts(value) for name, value in document.items()}
     evaluation = Evaluation(claim, from_document(claim, plain), Notes())
-    links = [evaluation.links[name] for name in evaluation.broken()]
     return [
-        Outcome(
-            id=link.name,
-            summary=link.why,
-            place=link.at,
-            expected=link.expect,
-            simplest=evaluation.witness(link.name, origin),
-        )
-        for link in links
+        link_outcome(evaluation.links[name], evaluation.witness(name, origin)) for name in evaluation.broken()
     ]
 
 

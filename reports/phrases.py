@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from gmpy2 import mpfr, mpq
+from ..checks.results import Outcome, Sides, Witness, is_expected, number
 
-from ..checks.results import Number, Outcome, Sides, Witness
-
-LONGEST_FRACTION = 24
 KINDS = {"slip": "a slip that a local edit mends", "falls": "a result that falls"}
 OURS = "our own statement, which the authors do not make"
 ORIGINS = {
@@ -23,13 +20,6 @@ ORIGINS = {
 def printable(text: str) -> str:
     """Text without the control characters that a terminal or an XML parser would act on."""
     return "".join(c if c.isprintable() or c == "\n" else " " if c == "\t" else repr(c)[1:-1] for c in text)
-
-
-def number(value: Number, digits: int = 8) -> str:
-    """A fraction where it is exact and short; otherwise a decimal after a "~"."""
-    if isinstance(value, str) and len(value) <= LONGEST_FRACTION:
-        return value
-    return f"~{mpfr(mpq(value if isinstance(value, str) else value[0]), 256):.{digits}g}"
 
 
 def sides(compared: Sides) -> tuple[str, str]:
@@ -100,7 +90,7 @@ def verdict(outcome: Outcome) -> str:
     text = outcome.verdict + (f" ({tag})" if outcome.verdict == "refuted" and tag else "")
     if outcome.as_expected:
         return text
-    is_own = outcome.expected not in (None, "held" if outcome.verdict == "proved" else outcome.verdict)
+    is_own = not is_expected(outcome.verdict, outcome.expected)
     return f"{text}, expected {outcome.expected}" if is_own else f"{text}, but a link is not as expected"
 
 

@@ -76,9 +76,7 @@ def informative(condition: Any) -> None:
 
 def show(**quantities: Any) -> None:
     """Names quantities, so that witnesses and audits display their values."""
-    notes.get(Notes()).quantities.update(
-        {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in quantities.items()}
-    )
+    notes.get(Notes()).quantities.update({name: _frozen(value) for name, value in quantities.items()})
 
 
 def plot(title: str, x_label: str, x: Sequence[float] | np.ndarray, series: dict[str, Any]) -> None:

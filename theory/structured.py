@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..impl.errors import ClaimError
-from ..impl.model import TVMDP
+from ..impl.model import TVMDP, least_drift
 from .bounds import Bound
 from .domains import Block, Domain, Fields, Reals, Scope, Simplex
 
@@ -96,7 +96,7 @@ class TVMDPs(Domain):
     def value(self, fields: Fields, scope: Scope) -> TVMDP:
         P = fields["transitions"]
         if self.drift is None:
-            return TVMDP(P, fields["rewards"], np.abs(np.diff(P, axis=0)).max(axis=(1, 2, 3)))
+            return TVMDP(P, fields["rewards"], least_drift(P))
         return TVMDP(P, fields["rewards"], np.full(len(P) - 1, scope.limit(self.drift)))
 
 

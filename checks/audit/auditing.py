@@ -15,7 +15,7 @@ from ...theory.conclusion import STATEMENT
 from ...theory.exact.places import explain
 from ..certify import Evaluation
 from ..instances import from_document
-from ..results import Outcome
+from ..results import Outcome, is_expected
 from ..shards import check
 from .evaluation import evaluated, exact_section
 from .histories import Histories, can_be_listed, runs_algorithm
@@ -138,9 +138,7 @@ def _only(section: Section, link: str, searched: bool) -> Section:
             + (f"its links are {names}" if names else "it is one comparison, so audit it without a link")
         )
     expected = all(
-        row.expected in (None, "held" if row.status == "proved" else row.status)
-        if searched
-        else not (row.breaks and row.expected == "held")
+        is_expected(row.status, row.expected) if searched else not (row.breaks and row.expected == "held")
         for row in rows
     )
     return replace(section, links=rows, losses={}, as_expected=expected)

@@ -13,7 +13,7 @@ from ...theory.conclusion import STATEMENT, Link
 from ...theory.exact import tape as op
 from ...theory.tracing import Instance, unflatten
 from ..certify import Evaluation
-from ..results import Outcome
+from ..results import Outcome, link_outcome
 from ..sizes import combinations
 from .abstraction import generalised
 from .budget import Budget, Exhausted
@@ -113,8 +113,7 @@ class Progress:
         """The sizes whose paths are all known, each with the links that say something there."""
 
     def outcome(self, link: Link) -> Outcome:
-        blank = Outcome(id=link.name, summary=link.why, place=link.at, expected=link.expect)
-        return self.outcomes.setdefault(link.name, blank)
+        return self.outcomes.setdefault(link.name, link_outcome(link))
 
     def is_open(self, name: str, sizes: dict[str, int]) -> bool:
         failures = self.failures.get(name, [])

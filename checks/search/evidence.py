@@ -11,7 +11,7 @@ from ...theory.conclusion import STATEMENT, Link
 from ...theory.exact.enclosure import ends
 from ...theory.statement import Notes
 from ..certify import Evaluation
-from ..results import Outcome, PremiseCount
+from ..results import Outcome, PremiseCount, link_outcome
 from . import climbing
 from .program import Space
 
@@ -48,10 +48,6 @@ class Target:
             or evaluation.judged(self.name).severity > self.closest.judged(self.name).severity
         ):
             self.closest = evaluation
-
-
-def link_outcome(link: Link) -> Outcome:
-    return Outcome(id=link.name, summary=link.why, place=link.at, expected=link.expect)
 
 
 class Evidence:
